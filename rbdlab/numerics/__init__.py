@@ -1,0 +1,1 @@
+"""Arithmetic on any kind of number, checks of input, and integration over time."""
