@@ -1,5 +1,7 @@
 """Poses H in SE(3), twists V = (ω, v), wrenches W = (τ, f), and the maps between frames."""
 
+import math
+
 import numpy as np
 
 from rbdlab import so3
@@ -34,9 +36,8 @@ def _stack(A: Array, b: Array, corner: int) -> Array:
 def split(H: ArrayLike) -> tuple[Array, Array]:
     """The rotation R and the translation ξ of a pose. What is no pose is refused."""
     H = checks.shaped(H, (4, 4), "the pose H")
-    if H.dtype != object and H[3].tolist() != [0, 0, 0, 1]:
-        if not np.allclose(H[3], [0, 0, 0, 1], atol=1e-9):
-            raise ValueError(f"the last row of a pose H must be (0, 0, 0, 1), got {H[3]}")
+    if H.dtype != object and not math.dist(H[3].tolist(), (0, 0, 0, 1)) < 1e-9:
+        raise ValueError(f"the last row of a pose H must be (0, 0, 0, 1), got {H[3]}")
     return checks.rotation(H[:3, :3], "H[:3, :3]"), H[:3, 3]
 
 
@@ -118,7 +119,7 @@ def exp(V: ArrayLike) -> Array:
     array([0.    , 0.6366, 0.    ])
     """
     w, v = halves(checks.vector(V, 6, "the twist V"))
-    (_, b, c), W = so3.exp_coefficients(w), so3.tilde(w)
+    (_, b, c), W = so3.exp_coefficients(w, small=w @ w < 1e-8), so3.tilde(w)
     return pose(so3.exp(w), v + W @ v * b + W @ (W @ v) * c)
 
 
@@ -130,7 +131,7 @@ def log(H: ArrayLike) -> Array:
     """
     R, xi = split(checks.matrix(H, (4, 4), "the pose H"))
     w = so3.log(R)
-    (a, b, c), W = so3.exp_coefficients(w), so3.tilde(w)
+    (a, b, c), W = so3.exp_coefficients(w, small=R.trace() > 3 - 1e-8), so3.tilde(w)
     d = (b**2 - a * c) / (2 * b)  # 1 - W/2 + d W² undoes the 1 + b W + c W² of exp
     return np.concatenate((w, xi - W @ xi / 2 + W @ (W @ xi) * d))
 

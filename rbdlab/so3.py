@@ -1,5 +1,7 @@
 """Rotations R in SO(3), and angular velocities ω in its algebra so(3)."""
 
+from typing import Any
+
 import numpy as np
 
 from rbdlab.numerics import checks
@@ -60,14 +62,13 @@ def exp(w: ArrayLike) -> Array:
            [ 0.,  0.,  1.]])
     """
     w = checks.vector(w, 3, "w")
-    a, b, _ = exp_coefficients(w)
+    a, b, _ = exp_coefficients(w, small=w @ w < 1e-8)
     return tidy(I3 + tilde(w) * a + tilde(w) @ tilde(w) * b)
 
 
-def exp_coefficients(w: Array) -> tuple[Number, Number, Number]:
-    """sin θ / θ, (1 - cos θ) / θ² and (θ - sin θ) / θ³ for θ = |w|, by their series near 0."""
+def exp_coefficients(w: Array, small: Any) -> tuple[Number, Number, Number]:
+    """sin θ / θ, (1 - cos θ) / θ² and (θ - sin θ) / θ³ for θ = |w|; their series if θ is small."""
     square = w @ w
-    small = square < 1e-8
     theta = sqrt(where(small, 1, square))
     return (
         where(small, 1 - square / 6, sin(theta) / theta),
@@ -111,8 +112,9 @@ def from_quaternion(xyzw: ArrayLike) -> Array:
 
 def to_quaternion(R: ArrayLike) -> Array:
     """The unit quaternion (x, y, z, w) of a rotation, with w ≥ 0."""
+    R = checks.rotation(R)
     half = log(R) / 2
-    a, b, _ = exp_coefficients(half)
+    a, b, _ = exp_coefficients(half, small=R.trace() > 3 - 1e-8)
     return array([*(half * a), 1 - b * (half @ half)])
 
 

@@ -95,6 +95,21 @@ def where(condition: Any, a: Number, b: Number) -> Number:
     return sympy.Piecewise((a, condition), (b, True))
 
 
+def is_symbolic(x: ArrayLike) -> bool:
+    """Whether `x` holds a SymPy expression."""
+    a = np.asarray(x)
+    return a.dtype == object and any(hasattr(entry, "free_symbols") for entry in a.flat)
+
+
+def forbid(condition: Any, error: Callable[[], Exception]) -> None:
+    """Raise `error()` if `condition` holds: now for floats, and at run time in compiled code."""
+    if isinstance(condition, (bool, np.bool_)):
+        if condition:
+            raise error()
+    elif hasattr(condition, "require"):
+        (~condition).require(error())
+
+
 def solve(A: ArrayLike, b: ArrayLike) -> Array:
     """The x with A x = b, for a symmetric, positive definite A and a vector or matrix b.
 
@@ -107,17 +122,29 @@ def solve(A: ArrayLike, b: ArrayLike) -> Array:
     A, b = array(A), array(b)
     if A.dtype != object and b.dtype != object:
         return np.linalg.solve(A, b)
-    L, x, n = A.astype(object), b.astype(object), len(A)
-    for k in reversed(range(n)):
-        L[k, k] = 1 / L[k, k]
-        for i in reversed(range(k)):
-            factor = L[k, i] * L[k, k]
-            if not (isinstance(factor, _REAL) and factor == 0):
-                L[i, : i + 1] = L[i, : i + 1] - L[k, : i + 1] * factor
-                x[i] = x[i] - x[k] * factor
-    for k in range(n):
-        x[k] = (x[k] - L[k, :k] @ x[:k]) * L[k, k]
+    L, x = factorize(A), b.astype(object)
+    for k in reversed(range(len(A))):
+        for i in _nonzero(L[k, :k]):
+            x[i] = x[i] - x[k] * L[k, i]
+    for k in range(len(A)):
+        below = _nonzero(L[k, :k])
+        x[k] = x[k] * (1 / L[k, k]) - L[k, below] @ x[below]
     return array(x)
+
+
+def factorize(A: Array) -> Array:
+    """A = Lᵀ D L in one matrix: D on the diagonal, and below it L, whose own diagonal is 1."""
+    L = A.astype(object)
+    for k in reversed(range(len(A))):
+        for i in reversed(_nonzero(L[k, :k])):
+            factor = L[k, i] * (1 / L[k, k])
+            L[i, : i + 1] = L[i, : i + 1] - L[k, : i + 1] * factor
+            L[k, i] = factor
+    return L
+
+
+def _nonzero(row: Array) -> list[int]:
+    return [i for i, x in enumerate(row) if not (isinstance(x, _REAL) and x == 0)]
 
 
 def inverse(A: Array) -> Array:
@@ -138,7 +165,7 @@ def _upper(n: int) -> Array:
 def tidy(x: ArrayLike) -> Any:
     """`array(x)`, with SymPy's `1.0*m` written `m`. A single number stays a single number."""
     a = array(x)
-    if a.dtype == object and any(hasattr(entry, "free_symbols") for entry in a.flat):
+    if is_symbolic(a):
         import sympy
 
         @cache

@@ -17,9 +17,9 @@ def shaped(x: ArrayLike, shape: tuple[int, ...], name: str) -> Array:
         raise ValueError(f"{name} must be {_words(shape)}, got {x!r:.80}") from error
     if a.shape == shape:
         return a
-    if len(shape) == 1 and (a.shape == (*shape, 1) or (a.shape == () and shape == (1,))):
-        if a.dtype != object or hasattr(a.flat[0], "__mul__"):
-            return a.reshape(shape)
+    lone = a.shape == () and shape == (1,) and hasattr(a.item(), "__neg__")
+    if lone or (len(shape) == 1 and a.shape == (*shape, 1)):
+        return a.reshape(shape)
     got = _words(a.shape) if a.ndim or a.dtype != object else f"{x!r:.80}"
     raise ValueError(f"{name} must be {_words(shape)}, got {got}")
 

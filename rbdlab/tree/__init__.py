@@ -1,0 +1,1 @@
+"""Trees of rigid bodies: the model, and one algorithm a file."""

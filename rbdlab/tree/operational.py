@@ -1,0 +1,110 @@
+"""Operational space: the equation of motion as the end effectors feel it, Λ V̇ + μ + ρ = W."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from rbdlab.errors import SingularError
+from rbdlab.numerics.anynumber import Array, ArrayLike, inverse, symmetric, tidy
+from rbdlab.tree.dynamics import bias_torque, gravity_torque, mass_matrix, solve_mass
+from rbdlab.tree.kinematics import Frame, jacobian, jacobian_rate
+from rbdlab.tree.model import Model
+
+DIRECTIONS = ("wx", "wy", "wz", "vx", "vy", "vz")
+Links: TypeAlias = str | Sequence[str]
+Directions: TypeAlias = Sequence[str | int]
+
+
+def operational_space(
+    model: Model,
+    q: ArrayLike,
+    qd: ArrayLike,
+    link: Links,
+    frame: Frame = "body",
+    directions: Directions = DIRECTIONS,
+) -> tuple[Array, Array, Array]:
+    """Λ, μ and ρ for a link, or stacked for a list of links.
+
+    `directions` picks entries of each link's twist in `frame`, by name or index: the position
+    alone is ("vx", "vy", "vz"). At a singular pose, `rb.SingularError` gives the lost direction.
+
+    >>> from rbdlab import models
+    >>> model = models.pendulum(mass=2)
+    >>> Lambda, mu, rho = operational_space(model, [0], [0], "tip", directions=["vx"])
+    >>> Lambda
+    array([[2.]])
+    """
+    Lambda, J_bar = _task_inertia(model, q, link, frame, directions)
+    Jd = np.concatenate(
+        [jacobian_rate(model, q, qd, k, frame)[r] for k, r in _rows(link, directions)]
+    )
+    tau_g = gravity_torque(model, q)
+    mu = J_bar.T @ (bias_torque(model, q, qd) - tau_g) - Lambda @ (Jd @ np.ravel(qd))
+    return tidy(Lambda), tidy(mu), tidy(J_bar.T @ tau_g)
+
+
+def consistent_inverse(
+    model: Model,
+    q: ArrayLike,
+    link: Links,
+    frame: Frame = "body",
+    directions: Directions = DIRECTIONS,
+) -> Array:
+    """The dynamically consistent inverse J̄ = M⁻¹ Jᵀ Λ of the task's Jacobian.
+
+    Of all joint rates that give the task's twist V, `J̄ @ V` has the least kinetic energy, and
+    torques of the form (1 - Jᵀ J̄ᵀ) τ do not accelerate the task.
+    """
+    return tidy(_task_inertia(model, q, link, frame, directions)[1])
+
+
+def task_jacobian(
+    model: Model,
+    q: ArrayLike,
+    link: Links,
+    frame: Frame = "body",
+    directions: Directions = DIRECTIONS,
+) -> Array:
+    """The chosen rows of the links' Jacobians, stacked."""
+    return np.concatenate([jacobian(model, q, k, frame)[r] for k, r in _rows(link, directions)])
+
+
+def _task_inertia(
+    model: Model, q: ArrayLike, link: Links, frame: Frame, directions: Directions
+) -> tuple[Array, Array]:
+    M, J = mass_matrix(model, q), task_jacobian(model, q, link, frame, directions)
+    _require_full_rank(J, [f"{k}.{DIRECTIONS[i]}" for k, r in _rows(link, directions) for i in r])
+    Minv_JT = solve_mass(model, M, J.T)
+    Lambda = symmetric(inverse(J @ Minv_JT))
+    return Lambda, Minv_JT @ Lambda
+
+
+def _rows(link: Links, directions: Directions) -> list[tuple[str, list[int]]]:
+    rows = [DIRECTIONS.index(d) if d in DIRECTIONS else d for d in directions]
+    links = [link] if isinstance(link, str) else list(link)
+    if not (rows and links) or len(set(rows)) < len(rows) or not set(rows) <= set(range(6)):
+        raise ValueError(
+            f"expected one or more links, and different directions among {DIRECTIONS} or their"
+            f" indices, got {link!r} and {directions!r}"
+        )
+    return [(name, [int(row) for row in rows]) for name in links]
+
+
+def _require_full_rank(J: Array, names: list[str]) -> None:
+    """Λ is as ill-conditioned as J squared, so past 1e7 it would have no digits left."""
+    m, nv = J.shape
+    why = f"{m} directions need {m} joints, not {nv}" if m > nv else "the pose is singular"
+    if J.dtype == object:
+        if m > nv:
+            raise SingularError(f"Λ does not exist: {why}. Choose fewer directions.")
+        return
+    U, gains, _ = np.linalg.svd(J)
+    if m > nv or gains[-1] <= 1e-7 * gains[0]:
+        lost = U[:, -1] * np.sign(U[abs(U[:, -1]).argmax(), -1])
+        terms = " ".join(f"{x:+.3f} {n}" for x, n in zip(lost, names, strict=True) if abs(x) > 5e-4)
+        raise SingularError(
+            f"Λ does not exist: {why}. The lost direction, in which no joint moves the task, is"
+            f" {terms}. Choose fewer directions, or another pose.",
+            lost,
+        )

@@ -1,0 +1,120 @@
+"""A model's motion over time, with a controller in the loop."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from rbdlab.numerics import checks
+from rbdlab.numerics.anynumber import Array, ArrayLike, array
+from rbdlab.numerics.integrate import integrate
+from rbdlab.tree.dynamics import forward_dynamics
+from rbdlab.tree.hybrid import hybrid_dynamics, prescribed_mask
+from rbdlab.tree.inputs import Wrenches, state
+from rbdlab.tree.model import Model
+
+Law: TypeAlias = Callable[[float, Array, Array], ArrayLike]
+Motions: TypeAlias = Mapping[str, Callable[[float], tuple[ArrayLike, ArrayLike, ArrayLike]]]
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """A row for each time `t`. `tau` is what the motors give, at prescribed joints too."""
+
+    t: Array
+    q: Array
+    qd: Array
+    tau: Array
+
+
+def simulate(
+    model: Model,
+    q0: ArrayLike,
+    qd0: ArrayLike,
+    t: ArrayLike,
+    tau: ArrayLike | Law = None,
+    dt: float | None = None,
+    *,
+    control_dt: float = 1e-3,
+    W_ext: Wrenches | Law = None,
+    prescribed: Motions | None = None,
+) -> Trajectory:
+    """The motion at the times `t`, from `q0` and `qd0` at `t[0]`.
+
+    The error is about 1e-8; `dt` asks for fixed fourth-order steps instead. `tau` is constant,
+    or a controller tau(t, q, qd). As on a real robot, a controller is called in order, every
+    `control_dt` seconds, and its torque is held in between, so it may have a memory. A smooth
+    law with none can be continuous: `control_dt=0`. `W_ext` is a dict of wrenches, or such a law
+    that returns one. `prescribed` maps joint names to functions of t that return the joint's
+    (q, qd, qdd). The links' damping acts here.
+
+    >>> from rbdlab import models
+    >>> run = simulate(models.pendulum(), [np.pi / 2], [0], [0, 2.3678419476 / 2])
+    >>> (run.q[-1] / np.pi).round(7)
+    array([-0.5])
+    """
+    q0, qd0 = state(model, q0, qd0=qd0)
+    t, nq, nv, motions = checks.times(t), model.nq, model.nv, prescribed or {}
+    sampled = callable(tau) and checks.nonnegative(control_dt or 0, "control_dt") > 0
+    known = prescribed_mask(model, list(motions))
+    damping = model.assemble(
+        {i: np.full(b.joint.nv, b.damping) for i, b in enumerate(model.bodies)}
+    )
+
+    def torque(t: float, y: Array) -> Array:
+        given = tau(t, y[:nq].copy(), y[nq:].copy()) if callable(tau) else tau
+        return checks.vector(np.zeros(nv) if tau is None else given, nv, "tau")
+
+    def solved(t: float, y: Array, held: Array | None = None) -> list[Array]:
+        q, qd, qdd = _follow(model, motions, t, y[:nq], y[nq:])
+        u = torque(t, np.concatenate((q, qd))) if held is None else held
+        W = W_ext(t, q, qd) if callable(W_ext) else W_ext
+        if not motions:
+            return [q, qd, u, forward_dynamics(model, q, qd, u - damping * qd, W)]
+        qdd, net = hybrid_dynamics(model, q, qd, qdd, u - damping * qd, known, W)
+        return [q, qd, net + damping * qd, qdd]
+
+    def rate(t: float, y: Array, *held: Array) -> Array:
+        q, qd, _, qdd = solved(t, y, *held)
+        return np.concatenate((model.q_rate(q, qd), qdd))
+
+    y0 = np.concatenate((q0, qd0))
+    _require_same_start(model, motions, t[0], q0, qd0)
+    rows = integrate(
+        rate,
+        y0,
+        t,
+        dt=dt,
+        project=lambda y: np.concatenate((model.normalized(y[:nq]), y[nq:])),
+        control=torque if sampled else None,
+        control_dt=control_dt,
+        observe=lambda t, y, *held: np.concatenate(solved(t, y, *held)[:3]),
+    )
+    return Trajectory(t, *np.hsplit(rows, [nq, nq + nv]))
+
+
+def _follow(model: Model, motions: Motions, t: float, q: Array, qd: Array) -> list[Array]:
+    """(q, qd, qdd) with the prescribed joints' entries filled in for the time `t`."""
+    if not motions:
+        return [q, qd, np.zeros(model.nv)]
+    q, qd, qdd = q.astype(object), qd.astype(object), np.zeros(model.nv, dtype=object)
+    for name, motion in motions.items():
+        body, given = model.joint(name), motion(t)
+        if not isinstance(given, (tuple, list, np.ndarray)) or len(given) != 3:
+            raise ValueError(f"prescribed[{name!r}](t) must return the joint's (q, qd, qdd)")
+        q[body.q] = checks.vector(given[0], body.joint.nq, f"the prescribed q of {name!r}")
+        qd[body.v] = checks.vector(given[1], body.joint.nv, f"the prescribed qd of {name!r}")
+        qdd[body.v] = checks.vector(given[2], body.joint.nv, f"the prescribed qdd of {name!r}")
+    return [array(q), array(qd), array(qdd)]
+
+
+def _require_same_start(model: Model, motions: Motions, t0: float, q0: Array, qd0: Array) -> None:
+    q, qd, _ = _follow(model, motions, t0, q0, qd0)
+    for name in motions:
+        b = model.joint(name)
+        if not np.allclose([*q[b.q], *qd[b.v]], [*q0[b.q], *qd0[b.v]], atol=1e-6):
+            raise ValueError(
+                f"the prescribed motion of {name!r} starts at q = {q[b.q]}, qd = {qd[b.v]},"
+                f" but q0 and qd0 say {q0[b.q]} and {qd0[b.v]}"
+            )
