@@ -1,5 +1,7 @@
 """JupyterLab, set up for the course. It runs in this process, so it gets every signal."""
 
+import signal
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote
 
@@ -28,18 +30,18 @@ def lab_settings(notebook: str) -> dict[str, str | None]:
 
 def split_arguments(words: list[str]) -> tuple[list[str], list[str]]:
     """The positional arguments and the options, as JupyterLab's own parser reads them."""
-    loader = KVArgParseConfigLoader(
-        words,
-        aliases={**aliases, **LabApp.aliases},
-        flags={**flags, **LabApp.flags},
-    )
+    known_flags = {**flags, **LabApp.flags}
+    loader = KVArgParseConfigLoader(words, {**aliases, **LabApp.aliases}, known_flags)
     if {"root_dir", "notebook_dir"} & loader.load_config().ServerApp.keys():
         raise ValueError("name the folder as in `rbdlab lab FOLDER`, not with an option")
-    options = list(words)
-    for name in loader.extra_args:
-        # The same text may also be an option's value, which never stands first.
-        del options[0 if options[0] == name else -1 - options[::-1].index(name)]
-    return loader.extra_args, options
+    names: list[str] = []
+    options: list[str] = []
+    for before, word in pairwise(["", *words]):
+        # The same text may be both, as in `rbdlab lab 9000 --port 9000`.
+        takes_value = before.startswith("-") and "=" not in before
+        is_value = takes_value and before.lstrip("-") not in known_flags
+        (names if word in loader.extra_args and not is_value else options).append(word)
+    return names, options
 
 
 def prepare(folder: Path, notebook: str, options: list[str]) -> ServerApp:
@@ -49,5 +51,11 @@ def prepare(folder: Path, notebook: str, options: list[str]) -> ServerApp:
             root_dir=str(folder), ip="localhost", kernel_spec_manager_class=ThisPython
         ),
         LabApp=Config(lab_settings(notebook)),
+        LanguageServerManager=Config(autodetect=False),  # the search starts npm, R and Julia
     )
-    return LabApp.initialize_server(argv=options, config=config)
+    interrupt = signal.getsignal(signal.SIGINT)
+    server = LabApp.initialize_server(argv=options, config=config)
+    if signal.getsignal(signal.SIGINT) == interrupt:
+        # On Windows or with no terminal, Jupyter would exit without shutting its kernels down.
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGTERM))
+    return server
