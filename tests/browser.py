@@ -1,0 +1,229 @@
+"""Drives real JupyterLab in Chromium, for tests and benchmarks."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+FLAGS = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+RBDLAB_LAB = [sys.executable, "-c", "from rbdlab.cli import main; main()", "lab"]
+JUPYTER_LAB = [sys.executable, "-m", "jupyterlab"]
+
+
+def require_browser():
+    """Skip the calling test without Chromium, or fail it where a browser must be present."""
+    import pytest
+
+    if CHROMIUM is None:
+        stop = pytest.fail if os.environ.get("RBDLAB_REQUIRE_BROWSER") else pytest.skip
+        stop("there is no Chromium on PATH")
+
+
+def write_notebook(path, *sources):
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+
+
+@contextmanager
+def server(folder, command=RBDLAB_LAB, base_url="/", settings=None):
+    """A server on loopback with a home of its own. Yields its address and its token."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    url, token = f"http://127.0.0.1:{port}{base_url}", secrets.token_hex(16)
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch)
+        for plugin, values in (settings or {}).items():
+            file = home / "settings" / f"{plugin}.jupyterlab-settings"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(values))
+        folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+        env = {name: str(home / name) for name in [*folders, "JUPYTERLAB_WORKSPACES_DIR"]}
+        env |= {"JUPYTERLAB_SETTINGS_DIR": str(home / "settings"), "JUPYTER_TOKEN": token}
+        options = [
+            "--no-browser",
+            "--allow-root",
+            f"--port={port}",
+            "--ServerApp.port_retries=0",
+            f"--ServerApp.base_url={base_url}",
+            "--expose-app-in-browser",
+        ]
+        with open(home / "log", "w") as log:
+            process = subprocess.Popen(
+                [*command, str(folder), *options], env=os.environ | env, stdout=log, stderr=log
+            )
+        try:
+            deadline = time.monotonic() + 120
+            while not _answers(url):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"the server did not start:\n{(home / 'log').read_text()}")
+                time.sleep(0.2)
+            yield url, token
+        finally:
+            process.terminate()
+            try:
+                process.wait(20)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def _answers(url):
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            url + "api", timeout=5
+        ):
+            return True
+    except OSError:
+        return False
+
+
+@contextmanager
+def chromium(width=1280, height=800):
+    """A page on which nothing plays by itself. It notes its `.requests` and `.errors`."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        page = browser.new_page(
+            viewport={"width": width, "height": height}, reduced_motion="reduce"
+        )
+        page.set_default_timeout(120_000)
+        page.requests, page.errors = [], []
+        page.on("request", lambda request: page.requests.append(request.url))
+        page.on("websocket", lambda connection: page.requests.append(connection.url))
+        page.on("pageerror", lambda error: page.errors.append(error.stack or str(error)))
+        try:
+            yield page
+        finally:
+            browser.close()
+
+
+class Notebook:
+    """A notebook that is open in the page."""
+
+    PANEL = "window.jupyterapp.shell.currentWidget"
+
+    def __init__(self, page, address, name, route="lab/tree"):
+        url, token = address
+        self.page = page
+        page.goto(f"{url}{route}/{name}?reset&token={token}")
+        self._wait_for_kernel(name)
+        self.name = name
+
+    def _wait_for_kernel(self, name):
+        self.page.wait_for_function(
+            f"""name => window.jupyterapp && {self.PANEL}?.context?.path === name
+                && {self.PANEL}.sessionContext.session?.kernel?.status === "idle" """,
+            arg=name,
+            polling=200,
+        )
+
+    def command(self, name):
+        self.page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def reload(self):
+        self.command("docmanager:save")
+        self.page.reload()
+        self._wait_for_kernel(self.name)
+
+    def outputs(self):
+        """Each cell's outputs, in the notebook file's format."""
+        cells = self.page.evaluate(f"{self.PANEL}.content.model.toJSON().cells")
+        return [cell.get("outputs", []) for cell in cells]
+
+    def errors(self):
+        failed = (o for outputs in self.outputs() for o in outputs if o["output_type"] == "error")
+        return [f"{o['ename']}: {o['evalue']}" for o in failed]
+
+    def scenes(self):
+        """Scrolls to each scene in turn, and yields it once it is drawn."""
+        for index, outputs in enumerate(self.outputs()):
+            shown = [
+                o for o in outputs if "<Scene" in "".join(o.get("data", {}).get("text/plain", ""))
+            ]
+            for k in range(len(shown)):
+                cell = self.page.evaluate_handle(
+                    f"""async index => {{
+                        const notebook = {self.PANEL}.content;
+                        await notebook.scrollToItem(index, "end");
+                        return notebook.widgets[index].node;
+                    }}""",
+                    index,
+                )
+                root = self.page.wait_for_function(
+                    "([cell, k]) => cell.querySelectorAll('.rbd-scene')[k]", arg=[cell, k]
+                )
+                yield Scene(self.page, root.as_element())
+
+
+class Scene:
+    """A scene on the page."""
+
+    def __init__(self, page, root):
+        self.page, self.root = page, root
+        self.settle()
+
+    def settle(self):
+        """Scroll here, and wait until the kernel has answered and the answer is drawn."""
+        self.page.wait_for_function(
+            """root => {
+                root.scrollIntoView({block: "center"});
+                return root.ariaBusy === "false";
+            }""",
+            arg=self.root,
+        )
+        self.page.evaluate(
+            "new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))"
+        )
+
+    def slide(self, fraction, selector=".rbd-controls input[type=range]"):
+        """Move the sliders that `selector` finds to a fraction of their range."""
+        self.root.eval_on_selector_all(
+            selector,
+            """(inputs, fraction) => inputs.forEach(input => {
+                input.value = Math.round(fraction * input.max);
+                input.dispatchEvent(new Event("input", {bubbles: true}));
+            })""",
+            fraction,
+        )
+        self.settle()
+
+    def seek(self, fraction):
+        self.slide(fraction, ".rbd-player:not([hidden]) input")
+
+    def picture(self):
+        return self.root.eval_on_selector("canvas", "canvas => canvas.toDataURL()")
+
+    def painted(self):
+        """How many pixels of the 3D picture are covered by something solid."""
+        return self.root.eval_on_selector(
+            "canvas",
+            """c => c.getContext("2d").getImageData(0, 0, c.width, c.height).data
+                .filter((value, i) => i % 4 === 3 && value === 255).length""",
+        )
+
+    def text(self, selector):
+        return self.root.eval_on_selector_all(selector, "all => all.map(e => e.textContent).join()")
