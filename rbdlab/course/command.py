@@ -48,7 +48,7 @@ def run(args: argparse.Namespace, words: list[str]) -> int:
 
 def split_folder(words: list[str]) -> tuple[str | None, list[str]]:
     """Tell FOLDER, wherever it stands, from JupyterLab's options and their values."""
-    names, options = words, []
+    names, options = words, list[str]()
     if any(word.startswith("-") for word in words):
         from rbdlab.course import jupyter
 
