@@ -37,7 +37,9 @@ from rbdlab.tree.totals import (
 # Names whose modules load on first use, because they bring in large libraries.
 _LAZY = {
     "check": "rbdlab.learn",
-    "compile": "rbdlab.compiled",
+    "CompileError": "rbdlab.compiled.errors",
+    "compile": "rbdlab.tree.compiling",
+    "count_operations": "rbdlab.tree.compiling",
     "load_urdf": "rbdlab.files.urdf",
 }
 _LAZY_MODULES = ("view",)

@@ -1,0 +1,73 @@
+"""A program as machine code, with the table of constants that it reads."""
+
+import ctypes
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from rbdlab.compiled import codegen, sine
+from rbdlab.compiled.machine import MachineCode, host
+from rbdlab.compiled.program import Program
+
+CACHED_PROGRAMS = 256
+CACHED_NODES = 500_000  # about 100 MB
+
+_cache: OrderedDict[tuple[Any, ...], tuple[MachineCode, int]] = OrderedDict()
+_lock = threading.Lock()
+
+
+def _machine_code(program: Program, width: int) -> tuple[MachineCode, int]:
+    """The code of any program of this shape, and the scratch slots that it needs."""
+    key = (*program.shape, width)
+    with _lock:
+        found = _cache.pop(key, None)
+        if found is None:
+            code = codegen.generate(program, width)
+            found = MachineCode(code.text), code.scratch
+        while _cache and (
+            len(_cache) >= CACHED_PROGRAMS or sum(len(old[0]) for old in _cache) > CACHED_NODES
+        ):
+            _cache.popitem(last=False)
+        _cache[key] = found
+    return found
+
+
+@cache
+def routine(text: Callable[..., str], *arguments: int) -> MachineCode:
+    """Machine code that all programs share, made when first needed and kept for good."""
+    return MachineCode(text(*arguments))
+
+
+def as_function(code: MachineCode) -> Callable[[int], int]:
+    """A routine that takes one address and returns a count. Other threads run while it does."""
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(code.address)
+
+
+def words(*values: int) -> np.ndarray:
+    """Addresses and counts, laid out for machine code to read."""
+    return np.array([value % 2**64 for value in values], dtype=np.uint64)
+
+
+def aligned_zeros(count: int) -> np.ndarray:
+    """Floats that start at a cache line, so that no vector straddles two."""
+    memory = np.zeros(count + 8)
+    return memory[-memory.ctypes.data % 64 // 8 :][:count]
+
+
+class Kernel:
+    """`program` for `width` states at a time. `codegen` describes how it is called."""
+
+    def __init__(self, program: Program, width: int) -> None:
+        self.program, self.width = program, width
+        self.code, self.scratch = _machine_code(program, width)
+        self.callees = [Kernel(callee, width) for callee in program.callees]
+        self.scratch += max((callee.scratch for callee in self.callees), default=0)
+        self.sine = routine(sine.text, host().width)
+        addresses = [address for callee in self.callees for address in callee.addresses]
+        constants = np.array(program.constants, dtype=float).view(np.uint64)
+        self.table = np.concatenate((words(self.sine.address, *addresses), constants))
+        self.addresses: tuple[int, int] = self.code.address, self.table.ctypes.data

@@ -1,0 +1,148 @@
+"""A finished recording: straight-line code from a flat list of inputs to one of outputs."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rbdlab.compiled.graph import LIBRARY, Graph, Node, Recorded
+
+_LABELLED = {"unused", "input", "constant", "literal", "call", "result"}  # node[1] is no position
+
+
+def operands(node: Node) -> tuple[int, ...]:
+    """The signed positions of what a node is computed from."""
+    return node[2:] if node[0] in _LABELLED else node[1:]
+
+
+def ancestors(nodes: Sequence[Node], roots: Iterable[int]) -> list[int]:
+    """The positions of `roots` and of all that they are computed from, in order."""
+    needed = set(map(abs, roots))
+    for position in range(max(needed, default=0), 0, -1):
+        if position in needed:
+            needed.update(map(abs, operands(nodes[position])))
+    return sorted(needed)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Only the nodes that the outputs need, with the constants' values kept apart.
+
+    Two robots that differ only in their masses and lengths thus have the same `shape`, and share
+    one piece of machine code.
+    """
+
+    nodes: tuple[Node, ...]
+    n_inputs: int
+    outputs: tuple[int, ...]
+    conditions: tuple[int, ...]  # each must hold, or else its entry of `errors` is raised
+    errors: tuple[Exception, ...]
+    constants: tuple[float, ...]  # node ("constant", k) is constants[k]
+    callees: tuple[Program, ...]  # node ("call", k, *arguments) runs callees[k]
+
+    @classmethod
+    def of(cls, graph: Graph, values: Iterable[Any]) -> Program:
+        """The part of `graph` that computes these numbers."""
+        outputs = [graph.locate(value) for value in values]
+        required = dict(reversed(graph.requirements))
+        conditions = sorted(required)
+        nodes: list[Node] = [("unused",)]
+        constants: list[float] = []
+        callees: dict[Program, int] = {}
+        moved: dict[int, int] = {}
+        for position in ancestors(graph.nodes, outputs + conditions):
+            node = graph.nodes[position]
+            if node[0] == "constant":
+                constants.append(node[1])
+                node = ("constant", len(constants) - 1)
+            elif node[0] == "call":
+                node = ("call", callees.setdefault(node[1], len(callees)), *node[2:])
+            head = 2 if node[0] in _LABELLED else 1
+            moved[position], moved[-position] = len(nodes), -len(nodes)
+            nodes.append((*node[:head], *map(moved.__getitem__, node[head:])))
+        return cls(
+            tuple(nodes),
+            graph.n_inputs,
+            tuple(moved[position] for position in outputs),
+            tuple(moved[position] for position in conditions),
+            tuple(required[position] for position in conditions),
+            tuple(constants),
+            tuple(callees),
+        )
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        """All that the machine code depends on."""
+        results = tuple(len(callee.outputs) for callee in self.callees)
+        return self.nodes, self.n_inputs, self.outputs, self.conditions, results
+
+    def needed(self) -> list[int]:
+        """The positions of the nodes that the outputs, and not just the conditions, depend on."""
+        return ancestors(self.nodes, self.outputs)
+
+    def error(self, status: float) -> Exception:
+        """The error of a run whose status says that condition number `status` failed."""
+        return copy.copy(self.errors[int(status) - 1])
+
+    def call(self, graph: Graph, inputs: Iterable[Any]) -> list[Recorded]:
+        """Write one call of this program into `graph`: its outputs, and then its status.
+
+        However often it is called, the program's operations are compiled once.
+        """
+        call = graph.position(("call", self, *map(graph.locate, inputs)))
+        return [graph.write(("result", k, call)) for k in range(len(self.outputs) + 1)]
+
+    def values(self, inputs: Sequence[Any]) -> list[Any]:
+        """Run in Python, on floats or recorded numbers: the value of every node."""
+        values: list[Any] = [None]
+        with np.errstate(all="ignore"):
+            for node in self.nodes[1:]:
+                if node[0] == "input":
+                    values.append(inputs[node[1]])
+                elif node[0] == "constant":
+                    values.append(self.constants[node[1]])
+                else:
+                    values.append(perform(node[0], *pick(values, node[1:])))
+        for condition, error in zip(pick(values, self.conditions), self.errors, strict=True):
+            if isinstance(condition, Recorded):
+                condition.require(error)
+            elif not condition:
+                raise copy.copy(error)
+        return values
+
+
+def pick(values: Sequence[Any], positions: Iterable[int]) -> list[Any]:
+    """The values at these signed positions."""
+    return [values[k] if k > 0 else -values[-k] for k in positions]
+
+
+_OF_FLOATS: dict[str, Callable[..., Any]] = {
+    **LIBRARY,
+    "sin": np.sin,
+    "cos": np.cos,
+    "sqrt": np.sqrt,
+    "abs": abs,
+    "reciprocal": lambda x: 1 / x if x else math.inf,
+    "less": np.less,
+    "at_most": np.less_equal,
+    "equal": np.equal,
+}
+
+
+def perform(operation: str, *x: Any) -> Any:
+    """One operation, on floats or recorded numbers."""
+    if operation == "add":
+        return x[0] + x[1]
+    if operation == "mul":
+        return x[0] * x[1]
+    if operation == "where":
+        return x[0].where(x[1], x[2]) if isinstance(x[0], Recorded) else x[1] if x[0] else x[2]
+    for operand in x:
+        if isinstance(operand, Recorded):
+            return operand.graph.apply(operation, *x)
+    return float(_OF_FLOATS[operation](*x))
