@@ -72,6 +72,11 @@ def css(color: Color) -> str:
     raise ValueError(f"unknown colour {color!r}: use '#rrggbb' or one of {', '.join(COLORS)}")
 
 
+def text_css(color: Color) -> str:
+    """`css`, but in ink where the colour is that of solids, which is too pale to read."""
+    return css("ink") if css(color) == css("body") else css(color)
+
+
 def gradient(values: ArrayLike) -> list[str]:
     """One colour for each value: blue for the least, through green, to orange for the greatest."""
     x = np.asarray(values, dtype=float)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbdlab.view.colors import Color, css
+from rbdlab.view.colors import Color, css, text_css
 from rbdlab.view.drawing import Drawing, Floats, Item, pack
 from rbdlab.view.text import rich
 
@@ -129,7 +129,7 @@ class Glyphs(Drawing):
         """A dot, or a ball if it is given a `radius`."""
         at = moved(self._pose(pose), self._track(point, (3,), "point"))
         self.points(at[:, None], color, radius=radius, opacity=opacity)
-        self._label(at, label, color)
+        self._label(at, label, color, clear=0.0 if radius is None else float(np.max(radius)))
 
     def points(
         self,
@@ -386,11 +386,16 @@ class Glyphs(Drawing):
     def _stretched(self, pose: ArrayLike | None, size: Floats) -> Floats:
         return self._pose(pose) * np.column_stack([size, np.ones(len(size))])[:, None]
 
-    def _label(self, at: Floats, text: str, color: Color, away: Floats | None = None) -> None:
+    def _label(
+        self, at: Floats, text: str, color: Color, away: Floats | None = None, clear: float = 0.0
+    ) -> None:
+        """Text on the side `away` of a point, outside the radius `clear`; none if `away` is 0."""
         if text:
             self._reach.append(at)
             side = None if away is None else pack(away)
-            self._add("label", at=pack(at), away=side, html=rich(text), color=css(color))
+            self._add(
+                "label", at=pack(at), away=side, clear=clear, html=rich(text), color=text_css(color)
+            )
 
     def _arrows(
         self,

@@ -114,8 +114,9 @@ class Plot:
 
         xs = np.concatenate([[], *(x for x, _, _ in self._series)])
         ys = np.concatenate([[0.0] if self._names else [], *(y for _, y, _ in self._series)])
-        timed = any(looks.get("cursor") for _, _, looks in self._series)
-        xlim = figures.limits(xs, self.limits[0], self.log[0], tight=timed or not self.equal)
+        sweeps = [(np.diff(x) > 0).all() for x, _, looks in self._series if looks["kind"] == "line"]
+        tight = any(sweeps) and not self.equal  # a curve over x fills the width
+        xlim = figures.limits(xs, self.limits[0], self.log[0], tight=tight)
         ylim = figures.limits(ys, self.limits[1], self.log[1], tight=False)
         if self._names:
             xlim = (-0.5, len(self._names) - 0.5)

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
@@ -44,6 +45,9 @@ def _markup(node: Element) -> str:
     text = html.unescape(node.text or "")
     if node.tag in ("mi", "mo") and re.fullmatch(r"\\[A-Za-z]+", text):
         raise ValueError(f"cannot typeset the unknown LaTeX command {text}")
+    if len(text) == 1 and "SCRIPT CAPITAL" in unicodedata.name(text, ""):  # TeX's own \mathcal
+        letter = unicodedata.normalize("NFKC", text)
+        return f'<mi class="rbd-calligraphic" mathvariant="normal">{letter}</mi>'
     layout = "".join(f' {k}="{html.escape(v)}"' for k, v in node.items() if k in _LAYOUT)
     return f"<{node.tag}{layout}>{html.escape(text)}{''.join(map(_markup, node))}</{node.tag}>"
 

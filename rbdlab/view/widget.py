@@ -5,6 +5,7 @@ slider moves, that state is changed in place at both ends, and only the differen
 browser has one request under way at a time, so that stale slider values never reach the kernel.
 """
 
+import base64
 import hashlib
 import importlib.util
 import threading
@@ -30,7 +31,7 @@ from rbdlab.view.text import rich
 
 _JS = Path(__file__).parent / "js"
 _PARTS = ("common", "glyphs", "labels", "stage", "plot", "panel", "controls", "player", "scene")
-_CAMERA = {"center": pack([[0, 0, 0]]), "extent": 1.0, "azimuth": 30, "elevation": 22, "grid": 0}
+_CAMERA = {"center": pack([[0, 0, 0]]), "extent": 1.0, "azimuth": -60, "elevation": 22, "grid": 0}
 _open: list["SceneWidget"] = []
 
 
@@ -41,19 +42,26 @@ class _Runtime(anywidget.AnyWidget):
     script = traitlets.Unicode().tag(sync=True)
     style = traitlets.Unicode().tag(sync=True)
     bundle = traitlets.Unicode().tag(sync=True)
+    font = traitlets.Unicode().tag(sync=True)
     digest = traitlets.Unicode().tag(sync=True)
 
 
 @cache
 def _runtime() -> _Runtime:
-    meshcat: Any = importlib.util.find_spec("meshcat")  # found, but not imported: that is slow
-    bundle = Path(meshcat.origin).parent / "viewer/dist/main.min.js"
+    bundle = _shipped("meshcat", "viewer/dist/main.min.js").decode()
+    font = base64.b64encode(_shipped("matplotlib", "mpl-data/fonts/ttf/cmsy10.ttf")).decode()
     script = "\n".join((_JS / f"{part}.js").read_text("utf-8") for part in _PARTS)
     style = (_JS / "style.css").read_text("utf-8")
     digest = hashlib.sha256((script + style).encode()).hexdigest()
     if shell := get_ipython():
         shell.events.register("post_execute", _after_cell)
-    return _Runtime(script=script, style=style, bundle=bundle.read_text("utf-8"), digest=digest)
+    return _Runtime(script=script, style=style, bundle=bundle, font=font, digest=digest)
+
+
+def _shipped(package: str, file: str) -> bytes:
+    """A file of an installed package, read without the cost of importing that."""
+    spec: Any = importlib.util.find_spec(package)
+    return (Path(spec.origin).parent / file).read_bytes()
 
 
 def _after_cell() -> None:

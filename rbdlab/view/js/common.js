@@ -3,7 +3,8 @@
 
 let bundleSource, MeshCat, THREE;
 
-export function install(style, bundle) {
+export function install(style, bundle, font) {
+  document.fonts.add(new FontFace("rbd-calligraphic", bytes(font)));
   element("style", "", document.head).textContent = style;
   bundleSource = bundle;
 }

@@ -115,6 +115,7 @@ class Glyph {
   draw(frame) {
     if (this.stale) this.colors = [this.item.color].flat().map((c) => tone(c, this.stage.dark));
     for (const batch of Object.values(this.batches)) batch.begin(this.item.opacity);
+    this.strokes = []; // that labels keep clear of
     this.fill(this.item, frame, this.stage.extent);
     for (const batch of Object.values(this.batches)) batch.end();
   }
@@ -122,6 +123,7 @@ class Glyph {
   arrow(start, vector, radius, heads, color) {
     const length = Math.hypot(...vector);
     if (length < radius / 20) return;
+    if (this.strokes.length < 12) this.strokes.push([start, ahead(start, vector, 1)]);
     const d = vector.map((x) => x / length);
     const shrink = Math.min(1, length / (radius * (4 + 6 * heads)));
     const head = 7 * radius * shrink, pitch = 0.75 * head;
@@ -151,7 +153,7 @@ class Arrows extends Glyph {
 
 class Frame extends Glyph {
   fill(item, frame, extent) {
-    const H = sample(item.pose, frame), size = item.size ?? 0.33 * extent;
+    const H = sample(item.pose, frame), size = item.size ?? 0.38 * extent;
     const origin = [H[3], H[7], H[11]];
     this.tips = [0, 1, 2].map((k) => {
       const axis = [size * H[k], size * H[4 + k], size * H[8 + k]];

@@ -1,4 +1,5 @@
-// Labels are HTML over the picture. Each takes the nearest free place around its point.
+// Labels are HTML over the picture. Each takes the nearest free place around its point,
+// off the arrows if it can.
 
 const TURNS = [0, 1, -1, 2, -2, 3, -3, 4].map((k) => (k * Math.PI) / 4);
 
@@ -9,7 +10,7 @@ class Labels {
   }
 
   // wanted: [{html, color, x, y, angle, minor}]. A minor label is left out where it has no room.
-  place(wanted, width, height) {
+  place(wanted, strokes, width, height) {
     while (this.nodes.length > wanted.length) this.nodes.pop().remove();
     wanted.forEach(({ html, color, minor }, i) => {
       const node = (this.nodes[i] ??= element("span", "", this.layer));
@@ -21,9 +22,16 @@ class Labels {
       if (!node.size?.[0]) node.size = [node.offsetWidth, node.offsetHeight];
     }
     const taken = [];
+    const inked = strokes.flatMap(([a, b]) => {
+      const n = clamp(Math.ceil(Math.hypot(b.x - a.x, b.y - a.y) / 8), 1, 80);
+      const dot = (s) => ({ x: a.x + s * (b.x - a.x), y: a.y + s * (b.y - a.y), w: 0, h: 0 });
+      return Array.from({ length: n + 1 }, (_, i) => dot(i / n));
+    });
     wanted.forEach((label, i) => {
       const node = this.nodes[i];
-      const box = label.seen && this.freePlace(label, node.size, taken, width, height);
+      const search = (gaps, blocked) => this.freePlace(label, node.size, gaps, blocked, width, height);
+      const near = label.minor ? [3] : [6, 14], far = label.minor ? [1] : [6, 16, 28, 42, 60, 85, 120];
+      const box = label.seen && (search(near, [...taken, ...inked]) ?? search(far, taken));
       node.style.visibility = box ? "visible" : "hidden";
       if (!box) return;
       taken.push(box);
@@ -31,8 +39,8 @@ class Labels {
     });
   }
 
-  freePlace({ x, y, angle, minor }, [w, h], taken, width, height) {
-    for (const gap of minor ? [1] : [6, 16, 28, 42, 60, 85, 120]) {
+  freePlace({ x, y, angle, minor, margin = 0 }, [w, h], gaps, taken, width, height) {
+    for (const gap of gaps.map((gap) => gap + margin)) {
       for (const turn of minor ? TURNS.slice(0, 5) : TURNS) {
         const c = Math.cos(angle + turn), s = Math.sin(angle + turn);
         const box = {

@@ -4,7 +4,7 @@ async function load(runtime) {
   const url = URL.createObjectURL(new Blob([runtime.get("script")], { type: "text/javascript" }));
   const module = await import(url);
   URL.revokeObjectURL(url);
-  module.install(runtime.get("style"), runtime.get("bundle"));
+  module.install(runtime.get("style"), runtime.get("bundle"), runtime.get("font"));
   return module;
 }
 

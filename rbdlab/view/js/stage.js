@@ -151,10 +151,10 @@ class Stage {
     const context = canvas.getContext("2d");
     context.globalCompositeOperation = "copy";
     context.drawImage(shared, 0, 0);
-    this.labels.place(this.wantedLabels(frame, width, height), width, height);
+    this.placeLabels(frame, width, height);
   }
 
-  wantedLabels(frame, width, height) {
+  placeLabels(frame, width, height) {
     const project = (p) => {
       const { x, y, z } = this.world.localToWorld(new THREE.Vector3(...p)).project(this.viewer.camera);
       const seen = Math.abs(z) < 1 && Math.max(Math.abs(x), Math.abs(y)) < 3;
@@ -162,14 +162,15 @@ class Stage {
     };
     const locate = (at, away) => {
       const here = project(at), length = away ? Math.hypot(...away) : 0;
-      if (length < 1e-9) return { ...here, angle: -Math.PI / 4 };
+      if (length < 1e-9) return { ...here, angle: -Math.PI / 4, seen: here.seen && !away };
       const there = project(ahead(at, away, (0.01 * this.extent) / length));
       return { ...here, angle: Math.atan2(there.y - here.y, there.x - here.x) };
     };
     const wanted = [];
-    for (const { kind, html, color, at, away } of Object.values(this.items)) {
+    for (const { kind, html, color, at, away, clear } of Object.values(this.items)) {
       if (kind !== "label") continue;
-      wanted.push({ html, color, ...locate(sample(at, frame), away && sample(away, frame)) });
+      const margin = (clear * height) / (2 * this.extent);
+      wanted.push({ html, color, margin, ...locate(sample(at, frame), away && sample(away, frame)) });
     }
     for (const { item, tips } of this.glyphs.values()) {
       if (!item.letters) continue;
@@ -179,7 +180,8 @@ class Stage {
         wanted.push({ html: "xyz"[k], color, minor: true, ...locate(at, away) });
       });
     }
-    return wanted;
+    const strokes = [...this.glyphs.values()].flatMap((glyph) => glyph.strokes).slice(0, 100);
+    this.labels.place(wanted, strokes.map((ends) => ends.map(project)), width, height);
   }
 
   dispose() {
