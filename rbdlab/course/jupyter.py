@@ -1,5 +1,6 @@
 """JupyterLab, set up for the course. It runs in this process, so it gets every signal."""
 
+import os
 import signal
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +10,9 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_server.serverapp import ServerApp, aliases, flags
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config, KVArgParseConfigLoader
+
+# Defaults of the page itself, which Jupyter reads only from files: no question about news.
+PAGE_CONFIG = Path(__file__).with_name("config")
 
 
 class ThisPython(KernelSpecManager):
@@ -53,6 +57,8 @@ def prepare(folder: Path, notebook: str, options: list[str]) -> ServerApp:
         LabApp=Config(lab_settings(notebook)),
         LanguageServerManager=Config(autodetect=False),  # the search starts npm, R and Julia
     )
+    paths = [os.environ.get("JUPYTER_CONFIG_PATH"), str(PAGE_CONFIG)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, paths))
     interrupt = signal.getsignal(signal.SIGINT)
     server = LabApp.initialize_server(argv=options, config=config)
     if signal.getsignal(signal.SIGINT) == interrupt:

@@ -112,6 +112,8 @@ def test_the_server_despite_a_users_own_jupyter_setup(tmp_path):
         assert '"news": {"disabled": true}' in html
         assert '"can_install": false' in html
         assert server.json("lab/api/update")["notification"] is None
+        page_settings = server.json("lab/api/settings/@jupyterlab/apputils-extension:notification")
+        assert page_settings["schema"]["properties"]["fetchNews"]["default"] == "false"
         with pytest.raises(HTTPError, match="403"):
             server.open("api/contents", token="wrong")
         assert server.evaluate("__import__('sys').prefix") == repr(sys.prefix)
