@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from rbdlab import conventions, inertia, models, point_mass, rigid_body, se3, shapes, so3
-from rbdlab.errors import FrameError, ModelError, SimulationError, SingularError
+from rbdlab.errors import FrameError, ModelError, ModelWarning, SimulationError, SingularError
 from rbdlab.framed import Inertia, Momentum, Pose, Twist, Wrench
 from rbdlab.tree import joints
 from rbdlab.tree.aba import aba

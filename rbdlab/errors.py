@@ -1,4 +1,4 @@
-"""The errors that are particular to mechanics. Each is a `ValueError`."""
+"""The errors and warnings that are particular to mechanics. Each error is a `ValueError`."""
 
 from typing import Any
 
@@ -25,3 +25,7 @@ class SimulationError(ValueError):
     def __init__(self, message: str, t: float | None = None) -> None:
         super().__init__(message)
         self.t = t
+
+
+class ModelWarning(UserWarning):
+    """A model can be used, but something in its file is doubtful or missing."""

@@ -1,0 +1,1 @@
+"""Reading files: robots in URDF, their meshes, and recordings."""
