@@ -25,6 +25,10 @@ class Joint:
     def __post_init__(self) -> None:
         object.__setattr__(self, "S", checks.frozen(self.S))
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self.__post_init__()  # a copied array is writable again
+
     @property
     def nq(self) -> int:
         """The number of position coordinates."""

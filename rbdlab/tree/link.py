@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -64,3 +65,6 @@ class Link:
             raise ModelError(f"link {self.name!r}: {error}") from None
         for name, value in settled.items():
             object.__setattr__(self, name, value)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(Link, **vars(self)), ()  # a copy is checked and frozen like the original
