@@ -15,14 +15,19 @@ from typing import Any
 
 import numpy as np
 
-from rbdlab.compiled.graph import Recorded
+from rbdlab.compiled.graph import LIBRARY, Recorded
 from rbdlab.compiled.program import perform
 
-_NOT_THE_USERS = {"rbdlab", "numpy", "scipy", "sympy", *sys.stdlib_module_names} - {"__main__"}
+_FUNCTIONS = (types.FunctionType, types.MethodType, functools.partial)
+_NOT_THE_USERS = {"rbdlab", *sys.stdlib_module_names} - {"__main__"}
 
 
 def is_users(module: str | None) -> bool:
-    return (module or "").partition(".")[0] not in _NOT_THE_USERS
+    """Whether the module of this name is a notebook or script, and no installed library."""
+    package = (module or "").partition(".")[0]
+    file = getattr(sys.modules.get(package), "__file__", None) or ""
+    installed = package != "__main__" and ("site-packages" in file or "dist-packages" in file)
+    return package not in _NOT_THE_USERS and not installed
 
 
 def _where(condition: Any, a: Any, b: Any) -> Any:
@@ -103,7 +108,7 @@ _RECORDING: dict[Any, Callable[..., Any]] = {
     math.fabs: abs,
     math.pow: pow,
 }
-for _name in "sin cos tan asin acos atan atan2 sinh cosh tanh exp log sqrt".split():
+for _name in {"sin", "cos", "sqrt", *LIBRARY} - {"pow"}:
     _RECORDING[getattr(math, _name)] = functools.partial(perform, _name)
     _RECORDING[getattr(np, _name)] = _each(functools.partial(perform, _name))
 _RECORDING[math.log] = lambda x, base=math.e: perform("log", x) / perform("log", base)
@@ -180,14 +185,17 @@ def _copy(function: types.FunctionType, copies: dict[int, Any]) -> types.Functio
     for cell, old in zip(cells, old_cells, strict=True):
         if old != types.CellType():  # one that is not empty
             value = old.cell_contents
-            mine = users or isinstance(value, types.FunctionType | types.MethodType)
+            if not users and callable(value) and is_users(type(value).__module__):
+                value = value.__call__  # the library only ever calls it
+            mine = users or isinstance(value, _FUNCTIONS)
             cell.cell_contents = with_standins(value, copies) if mine else value
     if users:
-        for name in _names(function.__code__) & names.keys():
+        for name in global_names(function.__code__) & names.keys():
             names[name] = with_standins(names[name], copies)
     return twin
 
 
-def _names(code: types.CodeType) -> set[str]:
+def global_names(code: types.CodeType) -> set[str]:
+    """The names of the globals and attributes that `code` and its inner functions use."""
     inner = (constant for constant in code.co_consts if isinstance(constant, types.CodeType))
-    return set(code.co_names).union(*map(_names, inner))
+    return set(code.co_names).union(*map(global_names, inner))

@@ -12,6 +12,7 @@ from rbdlab.numerics.integrate import integrate
 from rbdlab.tree.dynamics import forward_dynamics
 from rbdlab.tree.hybrid import hybrid_dynamics, prescribed_mask
 from rbdlab.tree.inputs import Wrenches, state
+from rbdlab.tree.joints import Joint
 from rbdlab.tree.model import Model
 
 Law: TypeAlias = Callable[[float, Array, Array], ArrayLike]
@@ -61,15 +62,19 @@ def simulate(
     damping = model.assemble(
         {i: np.full(b.joint.nv, b.damping) for i, b in enumerate(model.bodies)}
     )
+    law = tau if callable(tau) and not sampled else None
 
-    def torque(t: float, y: Array) -> Array:
-        given = tau(t, y[:nq].copy(), y[nq:].copy()) if callable(tau) else tau
-        return checks.vector(np.zeros(nv) if tau is None else given, nv, "tau")
+    def sample(t: float, y: Array) -> Array:
+        return checks.vector(tau(t, y[:nq], y[nq:]), nv, "tau")
 
-    def solved(t: float, y: Array, held: Array | None = None) -> list[Array]:
+    def given(t: float, y: Array, held: Array | None = None) -> list[Array]:
         q, qd, qdd = _follow(model, motions, t, y[:nq], y[nq:])
-        u = torque(t, np.concatenate((q, qd))) if held is None else held
-        W = W_ext(t, q, qd) if callable(W_ext) else W_ext
+        u = held if law is None else law(t, q.copy(), qd.copy())
+        return [q, qd, checks.vector(u, nv, "tau"), qdd]
+
+    def solved(t: float, y: Array, *held: Array) -> list[Array]:
+        q, qd, u, qdd = given(t, y, *held)
+        W = W_ext(t, q.copy(), qd.copy()) if callable(W_ext) else W_ext
         if not motions:
             return [q, qd, u, forward_dynamics(model, q, qd, u - damping * qd, W)]
         qdd, net = hybrid_dynamics(model, q, qd, qdd, u - damping * qd, known, W)
@@ -79,19 +84,26 @@ def simulate(
         q, qd, _, qdd = solved(t, y, *held)
         return np.concatenate((model.q_rate(q, qd), qdd))
 
-    y0 = np.concatenate((q0, qd0))
     _require_same_start(model, motions, t[0], q0, qd0)
+    if not callable(tau):
+        tau = checks.vector(np.zeros(nv) if tau is None else tau, nv, "tau")
     rows = integrate(
         rate,
-        y0,
+        np.concatenate((q0, qd0)),
         t,
         dt=dt,
         project=lambda y: np.concatenate((model.normalized(y[:nq]), y[nq:])),
-        control=torque if sampled else None,
+        control=sample if sampled else None if law else tau,
         control_dt=control_dt,
-        observe=lambda t, y, *held: np.concatenate(solved(t, y, *held)[:3]),
+        observe=lambda *now: np.concatenate((solved if motions else given)(*now)[:3]),
+        key=model if not (law or motions or W_ext) and _has_own_joints(model) else None,
     )
     return Trajectory(t, *np.hsplit(rows, [nq, nq + nv]))
+
+
+def _has_own_joints(model: Model) -> bool:
+    """A joint type from a notebook may be redefined at any time, and so is recorded anew."""
+    return all(type(link.joint).__module__ == Joint.__module__ for link in model.links.values())
 
 
 def _follow(model: Model, motions: Motions, t: float, q: Array, qd: Array) -> list[Array]:
