@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rbdlab.errors import ModelWarning
+from rbdlab.files.addresses import Finder
 from rbdlab.files.elements import listed
 from rbdlab.numerics import checks
 from rbdlab.numerics.anynumber import Array
@@ -115,7 +116,12 @@ def _collada(file: Path) -> Pieces:
     from collada import Collada
     from collada.common import DaeBrokenRefError, DaeUnsupportedError
 
-    document = Collada(str(file), ignore=[DaeBrokenRefError, DaeUnsupportedError])
+    def texture(address: str) -> bytes | None:
+        found = Finder(file.parent).find(address)
+        return found.read_bytes() if found and found.stat().st_size <= MAX_BYTES else None
+
+    with file.open("rb") as stream:
+        document = Collada(stream, [DaeBrokenRefError, DaeUnsupportedError], texture)
     unit = document.assetInfo.unitmeter or 1
     scene = document.scene or next(iter(document.scenes), None)
     waiting = [(node, np.diag([unit, unit, unit, 1.0])) for node in scene.nodes] if scene else []
