@@ -25,7 +25,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-RBDLAB_LAB = [sys.executable, "-c", "from rbdlab.cli import main; main()", "lab"]
+RBDLAB_LAB = [sys.executable, "-m", "rbdlab", "lab"]
 JUPYTER_LAB = [sys.executable, "-m", "jupyterlab"]
 
 
@@ -107,7 +107,7 @@ def chromium(width=1280, height=800):
         page = browser.new_page(
             viewport={"width": width, "height": height}, reduced_motion="reduce"
         )
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(90_000)
         page.requests, page.errors = [], []
         page.on("request", lambda request: page.requests.append(request.url))
         page.on("websocket", lambda connection: page.requests.append(connection.url))
@@ -143,6 +143,9 @@ class Notebook:
 
     def run_all(self):
         self.command("notebook:run-all-cells")
+
+    def shut_down(self):
+        self.page.evaluate(f"{self.PANEL}.sessionContext.shutdown()")
 
     def reload(self):
         self.command("docmanager:save")
