@@ -23,6 +23,7 @@ from rbdlab.tree.kinematics import forward_kinematics, jacobian, jacobian_rate
 from rbdlab.tree.link import Link, Mimic
 from rbdlab.tree.model import GROUND, Model
 from rbdlab.tree.operational import consistent_inverse, operational_space, task_jacobian
+from rbdlab.tree.regressor import inertial_parameters, regressor
 from rbdlab.tree.rnea import rnea
 from rbdlab.tree.simulate import simulate
 from rbdlab.tree.totals import (
@@ -36,10 +37,17 @@ from rbdlab.tree.totals import (
 
 # Names whose modules load on first use, because they bring in large libraries.
 _LAZY = {
+    "base_parameters": "rbdlab.identification.base",
     "check": "rbdlab.learn",
     "CompileError": "rbdlab.compiled.errors",
     "compile": "rbdlab.tree.compiling",
     "count_operations": "rbdlab.tree.compiling",
+    "derivative": "rbdlab.compiled.derivative",
+    "linearize": "rbdlab.tree.linearize",
+    "excitation": "rbdlab.identification.experiment",
+    "identify": "rbdlab.identification.fit",
+    "load_recording": "rbdlab.files.recordings",
+    "simulate_recording": "rbdlab.identification.experiment",
     "load_urdf": "rbdlab.files.urdf",
 }
 _LAZY_MODULES = ("view",)

@@ -1,0 +1,79 @@
+"""Noisy samples as a spline, which has derivatives. The time stamps may be uneven."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.interpolate import BSpline, make_lsq_spline
+
+from rbdlab.numerics.anynumber import Array
+
+DEGREE = 5  # so that the second derivative is still smooth
+SHORTEST = 2 * (DEGREE + 1)  # the fewest samples that a stretch can have
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Increasing times, in stretches. Nothing is smoothed or filtered across their borders."""
+
+    t: Array
+    starts: Array  # the first sample of each stretch
+
+    @cached_property
+    def stretches(self) -> list[slice]:
+        """The samples of each stretch."""
+        return list(map(slice, self.starts, [*self.starts[1:], len(self.t)]))
+
+    @cached_property
+    def running(self) -> Array:
+        """The time since the start, with each gap shrunk to one usual step."""
+        steps = np.diff(self.t, prepend=self.t[0])
+        steps[self.starts[1:]] = np.median(steps)
+        return steps.cumsum()
+
+    @property
+    def duration(self) -> float:
+        """The time recorded."""
+        return float(self.running[-1])
+
+    def knots(self, step: float) -> Array:
+        """A knot about every `step` samples. Repeated knots let the spline break at a gap."""
+        t, knots = self.running, [np.zeros(DEGREE + 1)]
+        for s in self.stretches:
+            first, last = s.start + DEGREE // 2, s.stop - 1 - DEGREE // 2
+            inner = np.linspace(first, last, int((last - first) / step) + 1)[1:-1]
+            knots += [t[inner.astype(int)], np.full(DEGREE + 1, t[s.stop - 1 : s.stop + 1].mean())]
+        return np.concatenate(knots)
+
+
+def spline(clock: Clock, x: Array, step: float) -> BSpline:
+    """The spline of `clock.running` nearest to the samples `x`, with a knot every `step`."""
+    return make_lsq_spline(clock.running, x, clock.knots(step), DEGREE)
+
+
+def best_steps(clock: Clock, x: Array) -> tuple[Array, Array]:
+    """For each column of `x`: the knot spacing that parts signal from noise, and that noise.
+
+    More knots always fit better. They are worth it while they fit more than noise would give
+    them, which is what the Bayesian information criterion weighs.
+    """
+    n = len(x)
+    steps = np.geomspace(n / 2, 2, 2 + int(2 * np.log2(n / 4)))
+    rounding = (1e-12 * np.maximum(abs(x).max(axis=0), 1e-3)) ** 2
+    scores, noises = [], []
+    for step in steps:
+        curve = spline(clock, x, step)
+        left, used = ((curve(clock.running) - x) ** 2).mean(axis=0) + rounding, len(curve.c)
+        scores.append(n * np.log(left) + used * np.log(n))
+        noises.append(np.sqrt(left * n / (n - used)))
+    best = np.argmin(scores, axis=0)
+    return steps[best], np.array(noises)[best, np.arange(x.shape[1])]
+
+
+def derivatives(clock: Clock, x: Array, steps: Array) -> Array:
+    """The smoothed `x`, and its first and second derivative. Each column has its own spacing."""
+    result = np.empty((3, *x.shape))
+    for step in np.unique(steps):
+        curve = spline(clock, x[:, steps == step], step)
+        result[:, :, steps == step] = [curve(clock.running, order) for order in range(3)]
+    return result
