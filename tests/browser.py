@@ -21,6 +21,10 @@ CHROMIUM = next(
 FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    # Emulate a GPU for WebGL alone: painting the whole page that way takes 200 ms a frame.
+    "--disable-gpu-compositing",
+    "--disable-gpu-rasterization",
+    "--disable-accelerated-2d-canvas",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

@@ -101,6 +101,8 @@ class SceneWidget(anywidget.AnyWidget):
             {"name": name, "label": rich(name if c.label is None else c.label), **c.describe()}
             for name, c in controls.items()
         ]
+        if _runtime().comm is None:  # all widgets have been closed
+            _runtime.cache_clear()
         super().__init__(
             runtime=_runtime(),
             page={"controls": described, "caption": rich(caption), "height": height},

@@ -4,7 +4,10 @@ const PATIENCE = 2500; // milliseconds before the reader is told that Python has
 const views = new Set();
 
 function refreshAll() {
-  for (const view of views) view.redraw();
+  for (const view of views) {
+    if (view.stage) view.stage.dirty = true;
+    view.redraw();
+  }
 }
 
 for (const node of [document.documentElement, document.body]) {
@@ -24,7 +27,11 @@ export class SceneView {
     Object.assign(this, { model, el, page: model.get("page") });
     this.redraw = () => (this.request ||= requestAnimationFrame((now) => this.draw(now)));
     const root = (this.root = element("figure", "rbd-scene tex2jax_ignore", el));
-    root.dataset.lmSuppressShortcuts = "true"; // the arrow keys belong to the sliders
+    root.addEventListener("keydown", (event) => {
+      const ours = /^(Arrow.*|Page.*|Home|End|Enter| )$/.test(event.key);
+      const plain = !(event.shiftKey || event.ctrlKey || event.altKey || event.metaKey);
+      if (ours && plain) event.stopPropagation(); // or the notebook takes it for a shortcut
+    });
 
     const controls = element("fieldset", "rbd-controls", root);
     this.controls = this.page.controls.map((control) => {

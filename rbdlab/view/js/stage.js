@@ -43,7 +43,10 @@ class Stage {
     this.commandsDone = 0;
 
     this.viewer = makeViewer(this.canvas);
-    this.viewer.set_dirty = redraw;
+    this.viewer.set_dirty = () => {
+      this.dirty = true;
+      redraw();
+    };
     this.world = new THREE.Group();
     this.viewer.scene.add(this.world);
     this.sun = new THREE.DirectionalLight(0xffffff, 0.5);
@@ -55,12 +58,15 @@ class Stage {
     this.canvas.addEventListener("contextmenu", (event) => event.stopPropagation());
     this.canvas.addEventListener("dblclick", () => {
       this.aimed = this.center = null;
-      redraw();
+      this.viewer.set_dirty();
     });
   }
 
   update(items) {
     this.items = items;
+    const shown = Object.values(items).filter(({ kind }) => !(kind in BUILDERS));
+    this.dirty ||= shown.length !== this.shown?.length || shown.some((item, i) => item !== this.shown[i]);
+    this.shown = shown;
     mirror(this.meshes, items, (item) => item.kind === "geometry", () => new Triangles());
     mirror(this.glyphs, items, (item) => item.kind in GLYPHS, (item) => new GLYPHS[item.kind](this));
     const commands = Object.values(items)
@@ -128,6 +134,10 @@ class Stage {
     const { clientWidth: width, clientHeight: height } = this.root;
     if (!width || !height) return;
     const { viewer, canvas, items } = this;
+    viewer.animator.update();
+    const showing = [frame, dark, width, height, devicePixelRatio].join();
+    if (!this.dirty && showing === this.showing) return;
+    this.showing = showing;
     const restyled = dark !== this.dark || items.camera.extent !== this.extent;
     Object.assign(this, { dark, times, extent: items.camera.extent });
     this.aim(items.camera, frame, width / height);
@@ -146,8 +156,8 @@ class Stage {
       renderer.setDrawingBufferSize(w, h, 1);
     }
     if (canvas.width !== w || canvas.height !== h) Object.assign(canvas, { width: w, height: h });
-    viewer.animator.update();
     viewer.render();
+    this.dirty = false;
     const context = canvas.getContext("2d");
     context.globalCompositeOperation = "copy";
     context.drawImage(shared, 0, 0);
