@@ -12,9 +12,13 @@ from rbdlab.numerics.anynumber import Array
 CHUNK = 2048  # samples at a time, so that a long recording's regressor is never held whole
 
 
-def fade(clock: Clock, seconds: float) -> Array:
-    """Weights that rise from 0 to 1 at both ends of each stretch, where derivatives are poor."""
-    weights = np.empty(len(clock.t))
+def fade(clock: Clock, cutoff: float = 1e-9) -> Array:
+    """Weights that rise from 0 to 1 at both ends of each stretch, where derivatives are poor.
+
+    They take three periods of `cutoff` to rise, or a tenth of the longest stretch if that is less.
+    """
+    longest = max(np.ptp(clock.running[s]) for s in clock.stretches)
+    seconds, weights = min(3 / cutoff, longest / 10), np.empty(len(clock.t))
     for s in clock.stretches:
         t = clock.running[s]
         inside = np.minimum(t - t[0], t[-1] - t)
@@ -29,7 +33,7 @@ def slow_part(clock: Clock, signal: Callable[[slice], Array], cutoff: float) -> 
     an equation that holds at every sample also holds between the amplitudes.
     """
     t, count = clock.running, max(round(2 * cutoff * clock.duration), 1)
-    weights = np.gradient(t) * fade(clock, min(1.5 / cutoff, clock.duration / 10))
+    weights = np.gradient(t) * fade(clock, cutoff)
     knots = np.arange(-3, 2 * count + 4) / (2 * count) * clock.duration
     for start in range(0, len(t), CHUNK):  # local averages on an even grid, twice as fine as needed
         samples = slice(start, start + CHUNK)
@@ -44,11 +48,17 @@ def slow_part(clock: Clock, signal: Callable[[slice], Array], cutoff: float) -> 
     return amplitudes.reshape(count, *x.shape[1:]) * np.sqrt(2 * count) / clock.duration
 
 
+def overlap(clock: Clock, cutoff: float) -> float:
+    """How many of `slow_part`'s amplitudes make one independent one. Fading ties neighbours."""
+    w, dt = fade(clock, cutoff), np.gradient(clock.running)
+    return float(np.average(w**4, weights=dt) / np.average(w**2, weights=dt) ** 2)
+
+
 def band(clock: Clock, x: Array, share: float) -> float:
     """The frequency below which lies `share` of the power of `x`, all columns together."""
     t = clock.running
     even = np.linspace(0, clock.duration, len(t))
-    weights = fade(clock, clock.duration / len(clock.starts) / 10)
+    weights = fade(clock)
     power = sum(
         dct(np.interp(even, t, (c - np.average(c, weights=weights)) * weights)) ** 2 for c in x.T
     )

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from rbdlab.identification.base import BaseParameters, base_parameters, typical_length
-from rbdlab.identification.filtering import slow_part
+from rbdlab.identification.filtering import overlap, slow_part
 from rbdlab.identification.least_squares import estimate
 from rbdlab.identification.motion import Motion, Samples, samples
-from rbdlab.identification.result import Identification
+from rbdlab.identification.result import POOR, Identification
 from rbdlab.numerics import checks
 from rbdlab.numerics.anynumber import Array, ArrayLike
 from rbdlab.tree.compiling import compile
@@ -51,42 +51,64 @@ def identify(
     data = samples(model, t, q, tau, qd)
     if not data.tau.any():
         raise ValueError("every torque is zero, and a robot of any mass could move like that")
-    if cutoff is not None:
-        fit = _fit(base, data, _usable(base, data, checks.positive(cutoff, "cutoff"), given=True))
+    if cutoff is None:
+        fit = _best_fit(base, data)
     else:
-        narrow, wide = (_usable(base, data, f) for f in data.bands())
-        fit = _fit(base, data, narrow)
-        if wide > 1.5 * narrow and _entries(base, data, wide) < MAX_ENTRIES / 10:
-            wider = _fit(base, data, wide)  # a small, fast shaking: is it motion, or noise?
-            if (abs(wider.values - fit.values) < 4 * fit.stderr).all() and wider.error < 0.5:
-                fit = wider
+        cutoff = _usable(base, data, checks.positive(cutoff, "cutoff"), given=True)
+        fit = _fitter(base, data, cutoff)(cutoff)
     for message in fit.warnings:
         warnings.warn(message, stacklevel=2)
     return fit
 
 
-def _fit(base: BaseParameters, data: Samples, cutoff: float) -> Identification:
-    motion, twin = data.motions(cutoff)
-    Y = slow_part(data.clock, _regressor_along(base, motion), cutoff)
-    Y_noise = slow_part(data.clock, _regressor_along(base, twin), cutoff) - Y
-    tau = slow_part(data.clock, lambda rows: data.tau[rows], cutoff)
+def _best_fit(base: BaseParameters, data: Samples) -> Identification:
+    """The fit in the narrowest band that holds the motion, unless a wider one is clearly better.
+
+    Noise in q̈, and all that a rigid model leaves out, grow with frequency. But products of
+    velocities reach twice the motion's band, and a small, fast shaking may lie far above it.
+    """
+    moves, shakes = data.bands()
+    narrow, double, wide = (_usable(base, data, f) for f in (moves, 2 * moves, 2 * shakes))
+    fit_below = _fitter(base, data, double)
+    fit = fit_below(narrow)
+    if double > narrow:
+        fit = _better(fit, fit_below(double))
+    if wide > 1.5 * double and _entries(base, data, wide) < MAX_ENTRIES / 10:
+        fit = _better(fit, _fitter(base, data, wide)(wide))
+    return fit
+
+
+def _better(narrow: Identification, wide: Identification) -> Identification:
+    """`wide`, if it agrees with `narrow` and its standard errors are smaller by a fifth."""
+    agrees = (abs(wide.values - narrow.values) < 4 * narrow.stderr).all() and wide.error < POOR
+    gain = np.sqrt(wide.covariance.diagonal() / narrow.covariance.diagonal())
+    return wide if agrees and np.log(gain).mean() < np.log(0.8) else narrow
+
+
+def _fitter(base: BaseParameters, data: Samples, top: float) -> Callable[[float], Identification]:
+    """Filter both sides of τ = Y β alike. Returns the fit for any cutoff up to `top`."""
+    motion, twin = data.motions(top)
+    Y = slow_part(data.clock, _regressor_along(base, motion), top)
+    Y_noise = slow_part(data.clock, _regressor_along(base, twin), top) - Y
+    tau = slow_part(data.clock, lambda rows: data.tau[rows], top)
 
     speeds = (int(np.log2(max(1, 3 * x.std()))) for x in (motion.qd, motion.qdd))
-    gross = GROSS * np.linalg.norm(tau) / _brisk(base, *speeds)
+    gross = GROSS * np.linalg.norm(tau) / _brisk(base, *speeds)  # the unit of β in the solver
     Y *= gross
     Y_noise *= gross
-    found = estimate(Y, Y_noise, tau, base.values() / gross)
-    doubt = np.linalg.norm(found.open, axis=1)
-    covariance = (found.covariance + found.open @ found.open.T) * np.outer(gross, gross)
-    return Identification(
-        base=base,
-        values=found.values * gross,
-        stderr=np.where(doubt > 0.05, np.inf, np.sqrt(covariance.diagonal())),
-        covariance=covariance,
-        cutoff=cutoff,
-        error=float(np.linalg.norm(tau - Y @ found.values) / np.linalg.norm(tau)),
-        notes=data.notes,
-    )
+    tied = overlap(data.clock, top)
+
+    def fit_below(cutoff: float) -> Identification:
+        k = round(len(tau) * cutoff / top)
+        found = estimate(Y[:k], Y_noise[:k], tau[:k], base.values() / gross, tied)
+        is_open = np.linalg.norm(found.open, axis=1) > 0.05
+        covariance = (found.covariance + found.open @ found.open.T) * np.outer(gross, gross)
+        stderr = np.where(is_open, np.inf, np.sqrt(covariance.diagonal()))
+        error = float(np.linalg.norm(tau[:k] - Y[:k] @ found.values) / np.linalg.norm(tau[:k]))
+        values = found.values * gross
+        return Identification(base, values, stderr, covariance, cutoff, error, data.notes)
+
+    return fit_below
 
 
 def _usable(base: BaseParameters, data: Samples, cutoff: float, given: bool = False) -> float:

@@ -37,12 +37,16 @@ class Samples:
     notes: tuple[str, ...]
 
     def bands(self) -> tuple[float, float]:
-        """Twice the frequencies below which lie 95% of the velocity and half the acceleration.
+        """The frequencies below which lie 95% of the power of qd, and half that of qdd."""
+        motion, _ = self._twins(self.steps, fade(self.clock))
+        return band(self.clock, motion.qd, 0.95), band(self.clock, motion.qdd, 0.5)
 
-        Twice, because the torque holds products of two velocities.
-        """
-        _, qd, qdd = self._smoothed(self.x, self.steps, 0)
-        return 2 * band(self.clock, qd, 0.95), 2 * band(self.clock, qdd, 0.5)
+    def period(self) -> float:
+        """That of a sine with the motion's ratio of velocity to acceleration."""
+        weights = fade(self.clock)
+        motion, _ = self._twins(self.steps, weights)
+        qd, qdd = (np.linalg.norm(weights @ x**2) for x in (motion.qd, motion.qdd))
+        return float(2 * np.pi * np.sqrt(qd / qdd)) if qdd else 0.0
 
     def motions(self, cutoff: float) -> tuple[Motion, Motion]:
         """The motion, smoothed only above `cutoff`, and its twin with as much noise again.
@@ -51,26 +55,28 @@ class Samples:
         """
         per_period = len(self.x) / self.clock.duration / cutoff
         steps = np.maximum(np.minimum(self.steps / 1.4, per_period / 2.5), 2)
-        again = self.x + self.noise * np.random.default_rng(0).standard_normal(self.x.shape)
-        first, twin = (self._smoothed(x, steps, cutoff) for x in (self.x, again))
-        weights = fade(self.clock, 1 / cutoff)
-        unsure = 3 * np.sqrt(np.average((twin[1] - first[1]) ** 2, 0, weights))
-        one, other = (Motion(*m, np.sign(m[1]) * (abs(m[1]) > unsure)) for m in (first, twin))
-        return one, other
+        return self._twins(steps, fade(self.clock, cutoff))
 
-    def _smoothed(self, x: Array, steps: Array, cutoff: float) -> tuple[Array, Array, Array]:
-        """qd comes from q, or from the recorded qd if that is less noisy at `cutoff`."""
-        nq, (value, rate, rate_of_rate) = self.model.nq, derivatives(self.clock, x, steps)
-        if x.shape[1] == nq:
-            return value, rate, rate_of_rate
-        q, qd, qdd = value[:, :nq], value[:, nq:], rate[:, nq:]
-        for body in self.model.joints.values():
-            i, j = body.q.start, body.v.start
-            if body.joint.nv > 1:  # q may jump, as from a quaternion to its negative
-                q[:, body.q] = self.x[:, body.q]
-            elif 2 * np.pi * cutoff * self.noise[i] < self.noise[nq + j]:
-                qd[:, j], qdd[:, j] = rate[:, i], rate_of_rate[:, i]
-        return q, qd, qdd
+    def _twins(self, steps: Array, weights: Array) -> tuple[Motion, Motion]:
+        def rms(x: Array) -> Array:
+            return np.sqrt(np.average(x**2, 0, weights))
+
+        again = self.x + self.noise * np.random.default_rng(0).standard_normal(self.x.shape)
+        both = derivatives(self.clock, np.hstack((self.x, again)), np.tile(steps, 2))
+        x, rate, rate_of_rate = np.stack(np.split(both, 2, axis=2), axis=1)
+        q, qd, qdd, nq = x, rate, rate_of_rate, self.model.nq
+        if self.x.shape[1] > nq:
+            q, qd, qdd = x[..., :nq], x[..., nq:], rate[..., nq:]
+            for body in self.model.joints.values():
+                i, j = body.q.start, body.v.start
+                if body.joint.nv > 1:  # q may jump, as from a quaternion to its negative
+                    q[..., body.q] = self.x[:, body.q]
+                elif rms(qd[0, :, j] - rate[0, :, i]) > 2 * rms(rate[1, :, i] - rate[0, :, i]):
+                    # The noise in q cannot explain the difference: the recorded qd is noisy or late.
+                    qd[..., j], qdd[..., j] = rate[..., i], rate_of_rate[..., i]
+        direction = np.sign(qd) * (abs(qd) > 2 * rms(qd[1] - qd[0]) + 1e-9)
+        one, twin = map(Motion, q, qd, qdd, direction)
+        return one, twin
 
 
 def samples(model: Model, t: ArrayLike, q: ArrayLike, tau: ArrayLike, qd: ArrayLike) -> Samples:
@@ -83,7 +89,7 @@ def samples(model: Model, t: ArrayLike, q: ArrayLike, tau: ArrayLike, qd: ArrayL
     longest = GAP * np.quantile(np.diff(t), 0.9)
     found = _split(model, t, x, tau, longest)
     if len(found.clock.starts) > 1:  # a spline can bridge a gap in which little happens
-        found = _split(model, t, x, tau, max(longest, 0.25 / found.bands()[0]))
+        found = _split(model, t, x, tau, max(longest, 0.15 * found.period()))
     if qd is not None:
         _require_matching_rates(found)
     return replace(found, notes=(*notes, *found.notes))
@@ -151,7 +157,7 @@ def _require_radians(joint: str, angle: Array) -> None:
 def _require_matching_rates(found: Samples) -> None:
     """A recorded velocity must be the rate of its position, and not in other units or reversed."""
     (value, rate, _), model = derivatives(found.clock, found.x, found.steps), found.model
-    weights = fade(found.clock, found.clock.duration / len(found.clock.starts) / 10)
+    weights = fade(found.clock)
     for name, body in model.joints.items():
         i, j = body.q.start, model.nq + body.v.start
         if body.joint.nv > 1 or np.ptp(value[:, i]) < 30 * found.noise[i]:

@@ -137,10 +137,10 @@ class Identification:
         data = samples(model, t, q, tau, qd)
         clock = data.clock
         if cutoff is None:
-            cutoff = max(self.cutoff, data.bands()[0])
+            cutoff = max(self.cutoff, 2 * data.bands()[0])
         motion, _ = data.motions(checks.positive(cutoff, "cutoff"))
         both = np.hstack((data.tau, self.predict(motion.q, motion.qd, motion.qdd)))
-        weights = fade(clock, min(1.5 / cutoff, clock.duration / len(clock.starts) / 10))
+        weights = fade(clock, 1.5 * cutoff)
         both[:, model.nv :] += (1 - weights[:, None]) * (data.tau - both[:, model.nv :])
         inside = weights == 1  # at the ends the derivatives are poor, and must not leak inwards
         measured, predicted = np.hsplit(low_pass(clock, both, cutoff)[inside], 2)

@@ -48,7 +48,7 @@ class Clock:
 
 def spline(clock: Clock, x: Array, step: float) -> BSpline:
     """The spline of `clock.running` nearest to the samples `x`, with a knot every `step`."""
-    return make_lsq_spline(clock.running, x, clock.knots(step), DEGREE)
+    return make_lsq_spline(clock.running, x, clock.knots(step), DEGREE, method="norm-eq")
 
 
 def best_steps(clock: Clock, x: Array) -> tuple[Array, Array]:
@@ -57,7 +57,7 @@ def best_steps(clock: Clock, x: Array) -> tuple[Array, Array]:
     More knots always fit better. They are worth it while they fit more than noise would give
     them, which is what the Bayesian information criterion weighs.
     """
-    n = len(x)
+    n, x = len(x), x - x.mean(axis=0)
     steps = np.geomspace(n / 2, 2, 2 + int(2 * np.log2(n / 4)))
     rounding = (1e-12 * np.maximum(abs(x).max(axis=0), 1e-3)) ** 2
     scores, noises = [], []
