@@ -66,7 +66,7 @@ DRAG = """async (root, moves) => {
         await new Promise(resolve => new MutationObserver((_, observer) => {
             if (root.ariaBusy === "false") resolve(observer.disconnect());
         }).observe(root, {attributeFilter: ["aria-busy"]}));
-        root.querySelector("canvas").getContext("2d").getImageData(0, 0, 1, 1); // wait for the pixels
+        root.querySelector("canvas").getContext("2d").getImageData(0, 0, 1, 1); // await the pixels
         times.push(performance.now() - start);
     }
     return times;
@@ -93,9 +93,7 @@ def main(moves: int = 60, long_drag: int = 1000) -> None:
                 median, slow = statistics.median(times), statistics.quantiles(times, n=10)[-1]
                 print(f"| {name} | {median:.0f} | {slow:.0f} | {target} |", flush=True)
 
-            print(
-                "\n| Further moves, with a plot | Kernel (MB) | Browser's heap (MB) | Page's nodes |"
-            )
+            print("\n| Moves with a plot | Kernel (MB) | Browser's heap (MB) | Page's nodes |")
             print("| --- | --- | --- | --- |")
             tools = page.context.new_cdp_session(page)
             for done in range(3):

@@ -8,7 +8,6 @@ import lecture_run
 import pytest
 
 SETUP = """
-import time
 import numpy as np
 import rbdlab as rb
 from rbdlab import se3, view

@@ -57,7 +57,7 @@ class Drawing:
     def _track(self, value: ArrayLike, shape: tuple[int, ...], name: str) -> Floats:
         """`value` with a first axis for time, of length 1 if it stands still. -1: any length."""
         x = np.asarray(value, dtype=float)
-        if x.size == 0 and shape[:1] == (-1,):
+        if x.size == 0 and shape[:1] in ((-1,), (0,)):
             return np.zeros((1, 0, *(max(n, 0) for n in shape[1:])))
         given = x.shape
         if x.ndim == len(shape):

@@ -21,7 +21,7 @@ Colors = Color | Sequence[str]
 
 def turned(H: Floats, vectors: Floats) -> Floats:
     """Vectors (time, ..., 3) in the axes of the poses H (time, 4, 4), in the world's axes."""
-    flat = vectors.reshape(len(vectors), -1, 3) @ H[:, :3, :3].transpose(0, 2, 1)
+    flat = vectors.reshape(len(vectors), vectors[0].size // 3, 3) @ H[:, :3, :3].transpose(0, 2, 1)
     return flat.reshape(len(flat), *vectors.shape[1:])
 
 

@@ -26,7 +26,7 @@ class _Series:
             return _Series(self.values * other.values)
         if isinstance(other, np.ndarray):
             return NotImplemented
-        return 0.0 if other == 0 else self if other == 1 else _Series(self.values * other)
+        return 0.0 if other == 0 else _Series(self.values * float(other))
 
     def __add__(self, other: Any) -> Any:
         if isinstance(other, _Series):
@@ -64,7 +64,8 @@ _Series.ratan2 = _method(np.atan2, swapped=True)  # type: ignore[attr-defined]
 def over_time(function: Callable[..., Any], *arrays: ArrayLike) -> Any:
     """`np.array([function(*row) for row in zip(*arrays)])`, but far sooner for rbdlab's formulas.
 
-    A function that returns a tuple or a dictionary gives a tuple or a dictionary of arrays.
+    A function that returns a tuple or a dictionary gives a tuple or a dictionary of arrays. It
+    may be called just once, so it must not draw random numbers or remember anything.
 
     >>> over_time(lambda w, r: w @ r, [[1, 0], [0, 2]], [[3, 4], [5, 6]])
     array([ 3., 12.])

@@ -210,12 +210,12 @@ class SceneWidget(anywidget.AnyWidget):
 def interact(
     *,
     caption: str,
-    extent: float | None = None,
-    center: ArrayLike | None = None,
-    azimuth: float | None = None,
-    elevation: float | None = None,
-    grid: bool | float | None = None,
-    height: int = 380,
+    extent: float | Control | None = None,
+    center: ArrayLike | Control | None = None,
+    azimuth: float | Control | None = None,
+    elevation: float | Control | None = None,
+    grid: bool | float | Control | None = None,
+    height: int | Control = 380,
     **controls: Control,
 ) -> Callable[[Callable[..., Any]], SceneWidget]:
     """Show what the decorated `draw(scene, **values)` draws, anew whenever a control moves.
