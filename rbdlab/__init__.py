@@ -3,12 +3,14 @@
 from importlib import import_module
 from typing import Any
 
-from rbdlab import conventions, inertia, models, point_mass, rigid_body, se3, shapes, so3
+from rbdlab import constraints, conventions, inertia, linkages, models, point_mass, rigid_body, se3, shapes, so3
 from rbdlab.errors import FrameError, ModelError, ModelWarning, SimulationError, SingularError
 from rbdlab.framed import Inertia, Momentum, Pose, Twist, Wrench
 from rbdlab.tree import joints
 from rbdlab.tree.aba import aba
+from rbdlab.tree.assembly import assemble, assemble_acceleration, assemble_velocity, mobility
 from rbdlab.tree.crba import crba
+from rbdlab.tree.cuts import close_loop, loop_constraint, loop_gap
 from rbdlab.tree.dh import from_dh
 from rbdlab.tree.dynamics import (
     bias_torque,
@@ -21,6 +23,7 @@ from rbdlab.tree.dynamics import (
 from rbdlab.tree.hybrid import floating_inverse_dynamics, hybrid_dynamics
 from rbdlab.tree.kinematics import forward_kinematics, jacobian, jacobian_rate
 from rbdlab.tree.link import Link, Mimic
+from rbdlab.tree.loops import loop_dynamics, loop_inverse_dynamics
 from rbdlab.tree.model import GROUND, Model
 from rbdlab.tree.operational import consistent_inverse, operational_space, task_jacobian
 from rbdlab.tree.regressor import inertial_parameters, regressor
@@ -39,6 +42,7 @@ from rbdlab.tree.totals import (
 _LAZY = {
     "base_parameters": "rbdlab.identification.base",
     "check": "rbdlab.learn",
+    "compare_rnea": "rbdlab.learn.compare",
     "CompileError": "rbdlab.compiled.errors",
     "compile": "rbdlab.tree.compiling",
     "count_operations": "rbdlab.tree.compiling",
@@ -50,7 +54,7 @@ _LAZY = {
     "simulate_recording": "rbdlab.identification.experiment",
     "load_urdf": "rbdlab.files.urdf",
 }
-_LAZY_MODULES = ("view",)
+_LAZY_MODULES = ("bicycle", "lagrange", "view",)
 
 
 def __getattr__(name: str) -> Any:
