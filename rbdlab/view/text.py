@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -15,6 +16,12 @@ _LAYOUT = {
     *("largeop", "linethickness", "lspace", "mathvariant", "maxsize", "minsize", "movablelimits"),
     *("rspace", "scriptlevel", "separator", "stretchy", "width"),
 }
+# Of two ways to write the same thing, the one that the converter and browsers get right.
+_SPELLINGS = [
+    (r"\\mathrm\{([A-Za-z])\}", r"{\\mathrm \1}"),
+    (r"\\(mathbb|mathfrak|mathsf) +([A-Za-z])", r"\\\1{\2}"),
+    (r"\{aligned\}", "{align*}"),
+]
 
 
 @lru_cache(maxsize=512)
@@ -34,8 +41,11 @@ def rich(text: str) -> str:
 @lru_cache(maxsize=512)
 def mathml(latex: str) -> str:
     """LaTeX as MathML, which browsers typeset by themselves."""
+    spelled = latex
+    for pattern, replacement in _SPELLINGS:
+        spelled = re.sub(pattern, replacement, spelled)
     try:
-        root = convert_to_element(latex)
+        root = convert_to_element(spelled)
     except Exception as error:  # the converter's errors share no base class
         raise ValueError(f"cannot typeset {latex!r}: {type(error).__name__}") from None
     return _markup(root)
@@ -45,9 +55,16 @@ def _markup(node: Element) -> str:
     text = html.unescape(node.text or "")
     if node.tag in ("mi", "mo") and re.fullmatch(r"\\[A-Za-z]+", text):
         raise ValueError(f"cannot typeset the unknown LaTeX command {text}")
-    if len(text) == 1 and "SCRIPT CAPITAL" in unicodedata.name(text, ""):  # TeX's own \mathcal
+    script = len(text) == 1 and "SCRIPT CAPITAL" in unicodedata.name(text, "")
+    if script or (node.get("mathvariant") == "script" and text.isupper()):  # in TeX's own font
         letter = unicodedata.normalize("NFKC", text)
         return f'<mi class="rbd-calligraphic" mathvariant="normal">{letter}</mi>'
+    for before, sign in pairwise(node):  # as in a = -b
+        if before.tag == sign.tag == "mo" and html.unescape(sign.text or "") == "−":
+            closes = html.unescape(before.text or "") in tuple(")]}|‖⟩")
+            sign.set("form", "infix" if closes else "prefix")
+    if node.tag == "mo" and text in ("|", "/"):
+        node.attrib |= {"lspace": "0", "rspace": "0"}
     layout = "".join(f' {k}="{html.escape(v)}"' for k, v in node.items() if k in _LAYOUT)
     return f"<{node.tag}{layout}>{html.escape(text)}{''.join(map(_markup, node))}</{node.tag}>"
 

@@ -29,6 +29,21 @@ def test_mathematics():
         rich(r"$\omgea$")
 
 
+@pytest.mark.parametrize(
+    "latex, markup",
+    [
+        (r"\mathrm{d}", '<mi mathvariant="normal">d</mi>'),
+        (r"\mathcal V", 'calligraphic" mathvariant="normal">V<'),
+        (r"\mathcal{I}", 'calligraphic" mathvariant="normal">I<'),
+        (r"\mathbb R", "ℝ"),
+        (r"\begin{aligned}a&=b\\c&=d\end{aligned}", "<mtable"),
+        ("a = -b", '<mo form="prefix">−'),
+    ],
+)
+def test_usual_spellings(latex, markup):
+    assert markup in rich(f"${latex}$")
+
+
 def test_a_listing_is_the_source():
     listing = view.source(se3.Ad, docstring=True)
     assert listing.text == inspect.getsource(se3.Ad).rstrip()

@@ -49,8 +49,8 @@ class Stage {
     };
     this.world = new THREE.Group();
     this.viewer.scene.add(this.world);
-    this.sun = new THREE.DirectionalLight(0xffffff, 0.5);
-    this.world.add(new THREE.AmbientLight(0xffffff, 0.62), this.sun);
+    this.sun = new THREE.DirectionalLight(0xffffff, 0.47);
+    this.world.add(new THREE.AmbientLight(0xffffff, 0.56), this.sun);
 
     // The camera hangs in a frame whose y axis points up, as the orbit controls want it.
     const keepScrolling = (event) => event.ctrlKey || event.metaKey || event.stopPropagation();
