@@ -11,7 +11,7 @@ from jupyter_server.serverapp import ServerApp, aliases, flags
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config, KVArgParseConfigLoader
 
-# Defaults of the page itself, which Jupyter reads only from files: no question about news.
+# Defaults that are read from files: no question about news, and a prompt connection to kernels.
 PAGE_CONFIG = Path(__file__).with_name("config")
 
 
