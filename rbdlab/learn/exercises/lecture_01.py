@@ -73,11 +73,6 @@ gyroscope_reading = Problem(
             "the identity. Carry it to so(3) first.",
             lambda R_dot: so3.untilde(R_dot),
         ),
-        Mistake(
-            "matrix for vector",
-            "That is the right skew matrix. The gyroscope reports the three numbers in it.",
-            lambda R, R_dot: R.T @ R_dot,
-        ),
     ],
 )
 
