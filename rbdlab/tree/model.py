@@ -15,7 +15,7 @@ from rbdlab.errors import ModelError
 from rbdlab.numerics import checks
 from rbdlab.numerics.anynumber import Array, ArrayLike, Number, array, tidy, zeros
 from rbdlab.tree import joints
-from rbdlab.tree.link import Link
+from rbdlab.tree.link import Link, Mimic
 
 GROUND = -1
 MAX_LINKS = 20_000
@@ -255,21 +255,25 @@ def _places(links: list[Link]) -> dict[str, tuple[joints.Joint, slice, slice, Nu
     for link in filter(_has_coordinates, links):
         q, v = slice(nq, nq + link.joint.nq), slice(nv, nv + link.joint.nv)
         places[link.joint_name], nq, nv = (link.joint, q, v, 1), q.stop, v.stop
-    for name, link in moving.items():
-        leader, multiplier, offset, seen = link, 1, 0, set()
-        while (mimic := leader.mimic) is not None:
-            seen.add(leader.joint_name)
-            if mimic.leader not in moving or mimic.leader in seen:
-                why = "in a cycle" if mimic.leader in seen else "which is no moving joint"
-                raise ModelError(f"joint {leader.joint_name!r} mimics {mimic.leader!r}, {why}")
-            offset = offset + multiplier * checks.number(mimic.offset, f"the offset of {name!r}")
-            multiplier = multiplier * checks.number(mimic.multiplier, f"the multiplier of {name!r}")
-            leader = moving[mimic.leader]
-            if link.joint.nq != 1 or leader.joint.nq != 1:
+    follows = {name: (name, 1, 0) for name in places}  # whose q, with what multiplier and offset
+    for name in moving:
+        way: dict[str, Mimic] = {}
+        while name not in follows and (mimic := moving[name].mimic):
+            way[name] = mimic
+            if mimic.leader not in moving or mimic.leader in way:
+                why = "in a cycle" if mimic.leader in way else "which is no moving joint"
+                raise ModelError(f"joint {name!r} mimics {mimic.leader!r}, {why}")
+            if moving[name].joint.nq != 1 or moving[mimic.leader].joint.nq != 1:
                 raise ModelError(
                     f"to mimic, {name!r} and {mimic.leader!r} need one coordinate each"
                 )
-        if leader is not link:
-            _, q, v, _ = places[leader.joint_name]
-            places[name] = joints.geared(link.joint, multiplier, offset), q, v, multiplier
+            name = mimic.leader
+        for name, mimic in reversed(way.items()):
+            first, multiplier, offset = follows[mimic.leader]
+            ratio = checks.number(mimic.multiplier, f"the multiplier of {name!r}")
+            shift = checks.number(mimic.offset, f"the offset of {name!r}")
+            multiplier, offset = ratio * multiplier, ratio * offset + shift
+            follows[name] = first, multiplier, offset
+            _, q, v, _ = places[first]
+            places[name] = joints.geared(moving[name].joint, multiplier, offset), q, v, multiplier
     return places
