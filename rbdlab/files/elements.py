@@ -28,6 +28,7 @@ class Element:
     line: int
     owner: str  # the child of the root that this is part of, as in "link 'hand'"
     children: list["Element"] = field(default_factory=list)
+    content: str = ""  # the start of any text between its tags
 
     def error(self, what: str) -> ModelError:
         """An error that says where this element is, then `what`."""
@@ -73,11 +74,12 @@ class Element:
         return self
 
     def only(self, *attributes: str) -> "Element":
-        """Refuse all other attributes, and children."""
-        known = [*attributes]
+        """Refuse all other attributes, and any children or text."""
+        if self.content:
+            raise self.error(f'holds the text {self.content!r}. Write {attributes[0]}="..."')
         for name in [*self.attributes, *(f"<{child.tag}>" for child in self.children)]:
-            if name not in known and not name.startswith("xmlns"):
-                raise self.error(f"takes only the attributes {listed(known)}, not {name:.40}")
+            if name not in attributes and not name.startswith("xmlns"):
+                raise self.error(f"takes only the attributes {listed(attributes)}, not {name:.40}")
         return self
 
     def text(self, name: str) -> str:
@@ -133,15 +135,21 @@ def listed(items: Collection[str], most: int = 6) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def parse(path: Path) -> Element:
-    """The root element of a file. Entities, xacro and files past the limits are refused."""
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
+def parse(source: Path | str) -> Element:
+    """The root element of a file or a text. Entities, xacro and input past the limits fail."""
+    if isinstance(source, str):
+        data = source.encode(errors="replace")
+    else:
+        with source.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise ModelError(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB")
+        raise ModelError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
     xml = data.lstrip()  # ROS allows empty lines above the XML declaration
+    if not xml:
+        raise ModelError("the file is empty")
     skipped = data.count(b"\n", 0, len(data) - len(xml))
-    parser, top = expat.ParserCreate(), Element("", {}, 0, "")
+    parser = expat.ParserCreate("utf-8" if isinstance(source, str) else None)
+    top = Element("", {}, 0, "")
     opened, count = [top], 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -160,6 +168,9 @@ def parse(path: Path) -> Element:
         opened[-1].children.append(element)
         opened.append(element)
 
+    def content(text: str) -> None:
+        opened[-1].content = opened[-1].content or text.strip()[:40]
+
     def doctype(name: str, system: str | None, public: str | None, declares: bool) -> None:
         if declares or system:
             raise ModelError(
@@ -169,6 +180,7 @@ def parse(path: Path) -> Element:
             )
 
     parser.StartElementHandler, parser.StartDoctypeDeclHandler = start, doctype
+    parser.buffer_text, parser.CharacterDataHandler = True, content
     parser.EndElementHandler = lambda tag: opened.pop()
     try:
         parser.Parse(xml, True)

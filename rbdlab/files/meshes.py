@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,8 @@ def _trimesh(file: Path) -> Pieces:
         mesh = scene.geometry[name]
         if not isinstance(mesh, trimesh.Trimesh) or not len(mesh.faces):
             continue
-        triangles, look = _placed(np.asarray(mesh.vertices), mesh.faces, H), mesh.visual
+        triangles = _placed(np.asarray(mesh.vertices), mesh.faces, H)
+        look: Any = mesh.visual
         material = getattr(look, "material", None)
         image = getattr(material, "image", None) or getattr(material, "baseColorTexture", None)
         if image is not None and min(image.size) > 2 and look.uv is not None:
@@ -111,17 +113,31 @@ def _trimesh(file: Path) -> Pieces:
             yield triangles, None
 
 
-def _collada(file: Path) -> Pieces:
-    """With the file's unit and the poses of its nodes. ROS ignores <up_axis>, and so must we."""
+def _document(file: Path) -> Any:
     from collada import Collada
-    from collada.common import DaeBrokenRefError, DaeUnsupportedError
+    from collada.common import DaeError
 
     def texture(address: str) -> bytes | None:
         found = Finder(file.parent).find(address)
         return found.read_bytes() if found and found.stat().st_size <= MAX_BYTES else None
 
-    with file.open("rb") as stream:
-        document = Collada(stream, [DaeBrokenRefError, DaeUnsupportedError], texture)
+    document = Collada(BytesIO(file.read_bytes()), [DaeError], texture)
+    if document.errors:  # a broken material takes its triangles with it, so leave it out
+        for binding in document.xmlnode.iterfind(".//{*}bind_material/{*}technique_common"):
+            for material in list(binding):
+                if material.get("target", "").removeprefix("#") not in document.materials:
+                    binding.remove(material)
+        repaired = BytesIO()
+        document.xmlnode.write(repaired)
+        document = Collada(BytesIO(repaired.getvalue()), [DaeError], texture)
+    if len(document.geometries) < len(document.xmlnode.findall(".//{*}geometry/{*}mesh")):
+        raise ValueError(f"its geometry is damaged: {document.errors[0]}")
+    return document
+
+
+def _collada(file: Path) -> Pieces:
+    """With the file's unit and the poses of its nodes. <up_axis> is ignored, as it is in RViz."""
+    document = _document(file)
     unit = document.assetInfo.unitmeter or 1
     scene = document.scene or next(iter(document.scenes), None)
     waiting = [(node, np.diag([unit, unit, unit, 1.0])) for node in scene.nodes] if scene else []
@@ -144,7 +160,7 @@ def _primitive(primitive: Any, material: Any, H: Array) -> Pieces:
     if primitive.vertex_index is None or primitive.vertex_index.shape[1:] != (3,):
         return  # lines, or nothing
     triangles = _placed(primitive.vertex, primitive.vertex_index, H)
-    diffuse = material.effect.diffuse if material else None
+    diffuse: Any = material.effect.diffuse if material else None
     image = diffuse.sampler.surface.image.pilimage if hasattr(diffuse, "sampler") else None
     if image is not None and len(primitive.texcoordset):
         uv = primitive.texcoordset[0][primitive.texcoord_indexset[0]]

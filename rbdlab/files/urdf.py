@@ -38,20 +38,25 @@ def load_urdf(
     *,
     packages: PathLike | Iterable[PathLike] = (),
 ) -> Model:
-    """The robot in a URDF file. A file that cannot be right raises `ModelError`.
+    """The robot in a URDF file, or in its text. One that cannot be right raises `ModelError`.
 
     The root link is fixed to the ground, or, if `floating`, free to move. With `mimic=False`, a
     joint that follows another gets a coordinate of its own. Meshes are looked for around the file,
     and first in the folders `packages`. Impossible inertias and missing meshes give a warning.
+
+    >>> load_urdf('''<robot name="wheel"> <link name="fork"/> <link name="rim"/>
+    ...   <joint name="axle" type="continuous"> <parent link="fork"/> <child link="rim"/> </joint>
+    ... </robot>''').joint_names
+    ['axle']
     """
-    if isinstance(path, str) and path.lstrip().startswith("<"):
-        raise ModelError("load_urdf takes the path of a file, not its text. Save the text first")
+    text = path if isinstance(path, str) and path.lstrip().startswith("<") else None
     folders = [packages] if isinstance(packages, (str, os.PathLike)) else packages
-    file, *roots = (Path(os.path.abspath(Path(p).expanduser())) for p in (path, *folders))
+    places = ("URDF" if text else path, *folders)
+    file, *roots = (Path(os.path.abspath(Path(place).expanduser())) for place in places)
     try:
-        robot = _robot(file)
+        robot = _robot(text or file)
         looks = Looks(robot, Finder(file.parent, roots).find)
-        links = _links(robot, looks)
+        links = looks.with_stand_ins(_links(robot, looks))
         links, leaderless = _settle_mimics(_set_free(links) if floating else links, mimic)
         model = Model(links, name=robot.attributes.get("name", file.stem))
     except OSError as error:
@@ -71,7 +76,8 @@ def _doubts(
     """One paragraph for each kind of flaw, however often the file has it."""
     if defects:
         (first, why), *others = defects.items()
-        more = f" So is that of {listed([repr(k) for k, _ in others], 30)}." if others else ""
+        rest = [repr(name) for name, _ in others]
+        more = f" Also impossible: {listed(rest, 20)}." if rest else ""
         yield (
             f"the inertia of link {first!r} is physically impossible: {why}.{more}"
             " The numbers are used as they are."
@@ -80,13 +86,13 @@ def _doubts(
         yield f"a mimic joint is free if its leader is no moving joint: {listed(leaderless)}."
     if missing:
         yield (
-            f"found no mesh at {listed(missing, 3)}. The dynamics do not need meshes."
-            " To draw them, name their folder: load_urdf(path, packages=FOLDER)."
+            f"found no mesh for {listed(missing, 3)}. The dynamics do not need meshes."
+            " If they are elsewhere, name their folder: load_urdf(path, packages=FOLDER)."
         )
 
 
-def _robot(file: Path) -> Element:
-    robot = parse(file)
+def _robot(source: Path | str) -> Element:
+    robot = parse(source)
     if robot.tag != "robot":
         other = {"sdf": "SDFormat", "mujoco": "MJCF", "html": "a web page"}.get(robot.tag)
         raise robot.error(f"begins {other or 'another format'}. A URDF begins with <robot>")
