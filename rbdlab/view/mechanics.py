@@ -89,7 +89,7 @@ class MechanicsGlyphs(Glyphs):
             if shape.kind == "mesh":
                 for key, geometry, hull, own in _mesh_parts(shape):
                     self.items[key] = geometry
-                    self._solid(key, H, *_coat(color, shape.color or own, opacity), hull)
+                    self._solid(key, H, *_coat(color, own, opacity), hull)
             else:
                 size = np.array(shape.size, dtype=float)[_SIZE_ALONG_AXES[shape.kind]]
                 H = self._stretched(H, self._track(size, (3,), "the shape's size"))
