@@ -67,6 +67,7 @@ def _elementary(name: str) -> Callable[[Number], Number]:
 
 
 sin, cos, sqrt = _elementary("sin"), _elementary("cos"), _elementary("sqrt")
+exp, log = _elementary("exp"), _elementary("log")
 
 
 def atan2(y: Number, x: Number) -> Number:

@@ -7,6 +7,7 @@ from rbdlab.se3 import Ad, J, ad, inv
 from rbdlab.tree.aba import aba
 from rbdlab.tree.crba import crba
 from rbdlab.tree.inputs import Wrenches, require_mass, state
+from rbdlab.tree.loops import loop_dynamics
 from rbdlab.tree.model import GROUND, Model
 from rbdlab.tree.rnea import rnea
 
@@ -32,6 +33,8 @@ def forward_dynamics(
     >>> forward_dynamics(models.pendulum(length=1), [np.pi / 2], [0], [0])
     array([-9.81])
     """
+    if getattr(model, "loops", ()):
+        return loop_dynamics(model, q, qd, tau, W_ext).qdd
     q, qd, tau = state(model, q, qd=qd, tau=tau)
     if model.has_mimics:  # a mimic joint ties two branches together, which ABA cannot see
         return solve_mass(model, mass_matrix(model, q), tau - bias_torque(model, q, qd, W_ext))

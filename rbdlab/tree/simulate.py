@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from rbdlab.tree.dynamics import forward_dynamics
 from rbdlab.tree.hybrid import hybrid_dynamics, prescribed_mask
 from rbdlab.tree.inputs import Wrenches, state
 from rbdlab.tree.joints import Joint
+from rbdlab.tree.loops import integration
 from rbdlab.tree.model import Model
 
 Law: TypeAlias = Callable[[float, Array, Array], ArrayLike]
@@ -48,14 +50,19 @@ def simulate(
     `control_dt` seconds, and its torque is held in between, so it may have a memory. A smooth
     law with none can be continuous: `control_dt=0`. `W_ext` is a dict of wrenches, or such a law
     that returns one. `prescribed` maps joint names to functions of t that return the joint's
-    (q, qd, qdd). The links' damping acts here.
+    (q, qd, qdd). The links' damping acts here. Closed loops must start closed, and stay so.
 
     >>> from rbdlab import models
     >>> run = simulate(models.pendulum(), [np.pi / 2], [0], [0, 2.3678419476 / 2])
     >>> (run.q[-1] / np.pi).round(7)
     array([-0.5])
     """
-    q0, qd0 = state(model, q0, qd0=qd0)
+    q0, qd0 = state(model if prescribed else getattr(model, "tree", model), q0, qd0=qd0)
+    forward: Callable[..., Array] = forward_dynamics
+    project: Callable[[Array], Array] = partial(_normalized, model)
+    if model.loops:
+        q0, qd0, forward, project = integration(model, q0, qd0)
+    key = project if model.loops else model
     t, nq, nv, motions = checks.times(t), model.nq, model.nv, prescribed or {}
     sampled = callable(tau) and checks.nonnegative(control_dt or 0, "control_dt") > 0
     known = prescribed_mask(model, list(motions))
@@ -76,7 +83,7 @@ def simulate(
         q, qd, u, qdd = given(t, y, *held)
         W = W_ext(t, q.copy(), qd.copy()) if callable(W_ext) else W_ext
         if not motions:
-            return [q, qd, u, forward_dynamics(model, q, qd, u - damping * qd, W)]
+            return [q, qd, u, forward(model, q, qd, u - damping * qd, W)]
         qdd, net = hybrid_dynamics(model, q, qd, qdd, u - damping * qd, known, W)
         return [q, qd, net + damping * qd, qdd]
 
@@ -92,13 +99,17 @@ def simulate(
         np.concatenate((q0, qd0)),
         t,
         dt=dt,
-        project=lambda y: np.concatenate((model.normalized(y[:nq]), y[nq:])),
+        project=project,
         control=sample if sampled else None if law else tau,
         control_dt=control_dt,
         observe=lambda *now: np.concatenate((solved if motions else given)(*now)[:3]),
-        key=model if not (law or motions or W_ext) and _has_own_joints(model) else None,
+        key=key if not (law or motions or W_ext) and _has_own_joints(model) else None,
     )
     return Trajectory(t, *np.hsplit(rows, [nq, nq + nv]))
+
+
+def _normalized(model: Model, y: Array) -> Array:
+    return np.concatenate((model.normalized(y[: model.nq]), y[model.nq :]))
 
 
 def _has_own_joints(model: Model) -> bool:
