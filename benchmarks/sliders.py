@@ -4,7 +4,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from tests import browser
+import browser
 
 SETUP = """
 import gc
@@ -107,7 +107,3 @@ def main(moves: int = 60, long_drag: int = 1000) -> None:
                 nodes = tools.send("Memory.getDOMCounters")["nodes"]
                 sizes = f"{kernel / 1e6:.1f} | {heap['usedSize'] / 1e6:.1f}"
                 print(f"| {done * long_drag} | {sizes} | {nodes} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

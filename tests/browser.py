@@ -2,18 +2,14 @@
 
 import json
 import os
-import secrets
 import shutil
-import socket
-import subprocess
 import sys
 import tempfile
-import time
-import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
+from lab_server import running
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -30,7 +26,6 @@ FLAGS = [
     "--disable-sync",
 ]
 RBDLAB_LAB = [sys.executable, "-m", "rbdlab", "lab"]
-JUPYTER_LAB = [sys.executable, "-m", "jupyterlab"]
 
 
 def require_browser():
@@ -49,56 +44,21 @@ def write_notebook(path, *sources):
 
 
 @contextmanager
-def server(folder, command=RBDLAB_LAB, base_url="/", settings=None):
-    """A server on loopback with a home of its own. Yields its address and its token."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    url, token = f"http://127.0.0.1:{port}{base_url}", secrets.token_hex(16)
+def server(folder, base_url="/", settings=None):
+    """`rbdlab lab` with a home of its own. Yields its address and its token."""
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         for plugin, values in (settings or {}).items():
             file = home / "settings" / f"{plugin}.jupyterlab-settings"
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
-        folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
-        env = {name: str(home / name) for name in [*folders, "JUPYTERLAB_WORKSPACES_DIR"]}
-        env |= {"JUPYTERLAB_SETTINGS_DIR": str(home / "settings"), "JUPYTER_TOKEN": token}
-        options = [
-            "--no-browser",
-            "--allow-root",
-            f"--port={port}",
-            "--ServerApp.port_retries=0",
-            f"--ServerApp.base_url={base_url}",
-            "--expose-app-in-browser",
-        ]
-        with open(home / "log", "w") as log:
-            process = subprocess.Popen(
-                [*command, str(folder), *options], env=os.environ | env, stdout=log, stderr=log
-            )
-        try:
-            deadline = time.monotonic() + 120
-            while not _answers(url):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"the server did not start:\n{(home / 'log').read_text()}")
-                time.sleep(0.2)
-            yield url, token
-        finally:
-            process.terminate()
-            try:
-                process.wait(20)
-            except subprocess.TimeoutExpired:
-                process.kill()
-
-
-def _answers(url):
-    try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            url + "api", timeout=5
-        ):
-            return True
-    except OSError:
-        return False
+        options = [f"--ServerApp.base_url={base_url}", "--expose-app-in-browser"]
+        env = {
+            "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
+            "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+        }
+        with running([*RBDLAB_LAB, folder, *options], folder, home, **env) as started:
+            yield started.info["url"], started.info["token"]
 
 
 @contextmanager
