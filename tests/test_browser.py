@@ -91,6 +91,15 @@ def test_a_scene_survives_a_reload_and_a_rerun(run):
     assert book.outputs()[-1][0]["data"]["text/plain"] == "1"
 
 
+def test_a_second_view_follows_the_first(run):
+    first, second = run(BOX, "view.scenes()[0]").scenes()
+    before = second.picture()
+    first.slide(1)
+    second.settle()
+    assert before != second.picture() == first.picture()
+    assert second.text("output").startswith("1.00")
+
+
 def test_thirty_scenes_are_all_drawn_and_alive(run):
     book = run(*[BOX] * 30)
     assert [scene.painted() > 1000 for scene in book.scenes()] == [True] * 30
@@ -180,6 +189,21 @@ def _(scene):
     lab[2].wait_for_function(
         "root => root.querySelector('.rbd-numbers').textContent !== '2.25'", arg=scene.root
     )
+
+
+def test_the_picture_turns_and_resets(lab, run):
+    mouse = lab[2].mouse
+    (scene,) = run(BOX).scenes()
+    start, box = scene.picture(), scene.root.query_selector("canvas").bounding_box()
+    mouse.move(box["x"] + 50, box["y"] + 50)
+    mouse.down()
+    mouse.move(box["x"] + 120, box["y"] + 80, steps=3)
+    mouse.up()
+    scene.settle()
+    assert scene.picture() != start
+    mouse.dblclick(box["x"] + 50, box["y"] + 50)
+    scene.settle()
+    assert scene.picture() == start
 
 
 def test_meshcat_code_draws_from_a_later_cell_and_survives_a_reload(run):

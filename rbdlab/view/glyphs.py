@@ -1,9 +1,8 @@
-"""Geometry in the 3D picture: arrows, points, lines, solids, frames and labels.
+"""What is thin in the 3D picture: arrows, points, lines, frames and labels.
 
 Inside this module every array has a first axis for time, of length 1 for what stands still.
 """
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,44 +11,14 @@ from numpy.typing import ArrayLike
 
 from rbdlab.view.colors import Color, css, text_css
 from rbdlab.view.drawing import Drawing, Floats, Item, pack
+from rbdlab.view.geometry import ORIGIN, along, moved, turned, unit
 from rbdlab.view.text import rich
 
-ORIGIN = (0.0, 0.0, 0.0)
 ANGULAR = ("angular_velocity", "angular_momentum", "torque")
 Colors = Color | Sequence[str]
 
 
-def turned(H: Floats, vectors: Floats) -> Floats:
-    """Vectors (time, ..., 3) in the axes of the poses H (time, 4, 4), in the world's axes."""
-    flat = vectors.reshape(len(vectors), vectors[0].size // 3, 3) @ H[:, :3, :3].transpose(0, 2, 1)
-    return flat.reshape(len(flat), *vectors.shape[1:])
-
-
-def moved(H: Floats, points: Floats) -> Floats:
-    """Points (time, ..., 3) in the frames H, in the world's frame."""
-    return turned(H, points) + H[:, :3, 3].reshape(len(H), *[1] * (points.ndim - 2), 3)
-
-
-def affine(A: Floats, origin: Floats) -> Floats:
-    """The maps x -> A x + origin, as 4x4 matrices."""
-    H = np.tile(np.eye(4), (max(len(A), len(origin)), 1, 1))
-    H[:, :3, :3], H[:, :3, 3] = A, origin
-    return H
-
-
-def unit(vectors: Floats) -> Floats:
-    """Unit vectors; a zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
-
-
-def along(start: Floats, end: Floats, radius: float) -> Floats:
-    """Maps that take z from 0 to 1 onto the segments, and the unit circle to one of `radius`."""
-    z = unit(end - start)
-    x = unit(np.cross(z, np.where(np.abs(z[:, 1:2]) < 0.99, [0.0, 1, 0], [1.0, 0, 0])))
-    return affine(np.stack([radius * x, radius * np.cross(z, x), end - start], axis=-1), start)
-
-
-def _paint(color: Colors, opacity: float, count: int = 1) -> Item:
+def painted(color: Colors, opacity: float, count: int = 1) -> Item:
     if isinstance(color, str) or not (len(color) == 0 or isinstance(color[0], str)):
         return {"color": css(color), "opacity": float(opacity)}  # type: ignore[arg-type]
     if len(color) != count:
@@ -148,7 +117,7 @@ class Glyphs(Drawing):
             radius = self._track(each, (count,), "radius")
         self._reach.append(at)
         radii = None if radius is None else pack(radius)
-        self._add("points", at=pack(at), radius=radii, **_paint(color, opacity, count))
+        self._add("points", at=pack(at), radius=radii, **painted(color, opacity, count))
 
     def line(
         self,
@@ -257,134 +226,14 @@ class Glyphs(Drawing):
         """A frame's three axes, labelled {name}; with no pose, the world's. `size` is in metres."""
         H = self._pose(pose)
         self._reach.append(H[:, :3, 3])
-        paint = _paint(["x", "y", "z"] if color is None else color, opacity, 3)
+        paint = painted(["x", "y", "z"] if color is None else color, opacity, 3)
         length = None if size is None else float(size)
         self._add("frame", pose=pack(H[:, :3]), size=length, letters=bool(letters), **paint)
         away = -H[:, :3, :3].sum(-1)
         self._label(H[:, :3, 3], name and f"{{{name}}}", "ink" if color is None else color, away)
 
-    def box(
-        self,
-        size: ArrayLike,
-        pose: ArrayLike | None = None,
-        color: Color = "body",
-        *,
-        opacity: float = 1.0,
-    ) -> None:
-        """A box with edges `size` = (x, y, z), centred on `pose`."""
-        self._solid("box", self._stretched(pose, self._track(size, (3,), "size")), color, opacity)
-
-    def cylinder(
-        self,
-        radius: float,
-        length: float,
-        pose: ArrayLike | None = None,
-        color: Color = "body",
-        *,
-        opacity: float = 1.0,
-    ) -> None:
-        """A cylinder along the z axis of `pose`, and centred on it."""
-        size = self._track((radius, radius, length), (3,), "size")
-        self._solid("cylinder", self._stretched(pose, size), color, opacity)
-
-    def cone(
-        self,
-        radius: float,
-        length: float,
-        pose: ArrayLike | None = None,
-        color: Color = "body",
-        *,
-        opacity: float = 1.0,
-    ) -> None:
-        """A cone with its tip at the origin of `pose`, which opens along the z axis."""
-        size = self._track((radius, radius, length), (3,), "size")
-        self._solid("cone", self._stretched(pose, size), color, opacity)
-
-    def sphere(
-        self,
-        radius: float,
-        center: ArrayLike = ORIGIN,
-        color: Color = "body",
-        *,
-        opacity: float = 1.0,
-        pose: ArrayLike | None = None,
-    ) -> None:
-        """A ball."""
-        A = self._track(radius, (), "radius")[:, None, None] * np.eye(3)
-        H = self._pose(pose) @ affine(A, self._track(center, (3,), "center"))
-        self._solid("sphere", H, color, opacity)
-
-    def rod(
-        self,
-        start: ArrayLike,
-        end: ArrayLike,
-        color: Color = "body",
-        *,
-        radius: float = 0.02,
-        opacity: float = 1.0,
-        pose: ArrayLike | None = None,
-    ) -> None:
-        """A round bar between two points."""
-        a, b = self._track(start, (3,), "start"), self._track(end, (3,), "end")
-        H = along((a + b) / 2, (3 * b - a) / 2, radius)
-        self._solid("cylinder", self._pose(pose) @ H, color, opacity)
-
-    def ellipsoid(
-        self,
-        radii: ArrayLike,
-        pose: ArrayLike | None = None,
-        color: Color = "inertia",
-        *,
-        opacity: float = 0.25,
-    ) -> None:
-        """The ellipsoid with semi-axes `radii` along the axes of `pose`, and its three equators."""
-        radii = np.abs(self._track(radii, (3,), "radii"))
-        H = self._stretched(pose, np.maximum(radii, 1e-3 * radii.max(-1, keepdims=True)))
-        self._solid("sphere", H, color, opacity)
-        turn = np.linspace(0, 2 * np.pi, 49)
-        circle = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])
-        equators = np.array([[np.roll(circle, k, axis=1) for k in range(3)]])
-        self._lines(equators, H, color, 0.4, min(1.0, 3 * opacity))
-
-    def quadric(
-        self,
-        A: ArrayLike,
-        center: ArrayLike = ORIGIN,
-        color: Color = "inertia",
-        *,
-        scale: float = 1.0,
-        opacity: float = 0.25,
-        pose: ArrayLike | None = None,
-    ) -> None:
-        """The ellipsoid x^T A x = 1 about `center`, for a symmetric positive definite A."""
-        values, axes = np.linalg.eigh(self._track(A, (3, 3), "A"))
-        if values.min() <= 0:
-            raise ValueError(
-                f"A must be positive definite, but has the eigenvalue {values.min():g}"
-            )
-        H = self._pose(pose) @ affine(axes, self._track(center, (3,), "center"))
-        self.ellipsoid(scale / np.sqrt(values), H, color, opacity=opacity)
-
-    def mesh(
-        self,
-        vertices: ArrayLike,
-        faces: ArrayLike,
-        pose: ArrayLike | None = None,
-        color: Color = "body",
-        *,
-        opacity: float = 1.0,
-    ) -> None:
-        """Triangles: each row of `faces` holds three indices into `vertices`, of shape (k, 3)."""
-        corners = Drawing()._track(vertices, (-1, 3), "vertices")[0]
-        key, geometry = triangles(corners, faces)
-        self.items[key] = geometry
-        self._solid(key, self._pose(pose), color, opacity, bounds(corners))
-
     def _pose(self, pose: ArrayLike | None) -> Floats:
         return np.eye(4)[None] if pose is None else self._track(pose, (4, 4), "pose")
-
-    def _stretched(self, pose: ArrayLike | None, size: Floats) -> Floats:
-        return self._pose(pose) * np.column_stack([size, np.ones(len(size))])[:, None]
 
     def _label(
         self, at: Floats, text: str, color: Color, away: Floats | None = None, clear: float = 0.0
@@ -410,7 +259,7 @@ class Glyphs(Drawing):
             angular = isinstance(color, str) and color in ANGULAR
         self._reach += [tails, tails + shafts]
         looks = {"heads": 2 if angular else 1, "width": float(width)}
-        paint = _paint(color, opacity, tails.shape[1])
+        paint = painted(color, opacity, tails.shape[1])
         self._add("arrows", at=pack(tails), vector=pack(shafts), **looks, **paint)
 
     def _lines(
@@ -418,35 +267,5 @@ class Glyphs(Drawing):
     ) -> None:
         if at.size:
             self._reach.append(moved(H[:1], at))
-            paint = _paint(color, opacity, at.shape[1])
+            paint = painted(color, opacity, at.shape[1])
             self._add("lines", at=pack(at), pose=pack(H[:, :3]), width=width, **looks, **paint)
-
-    def _solid(
-        self, shape: str, H: Floats, color: Color, opacity: float, hull: Floats | None = None
-    ) -> None:
-        self._reach.append(moved(H, (_HULLS[shape] if hull is None else hull)[None]))
-        self._add("solid", shape=shape, pose=pack(H[:, :3]), **_paint(color, opacity))
-
-
-def bounds(points: Floats) -> Floats:
-    """The eight corners of the box around `points`."""
-    ends = np.column_stack([points.min(0), points.max(0)])
-    return np.stack(np.meshgrid(*ends), axis=-1).reshape(8, 3)
-
-
-def triangles(vertices: Floats, faces: ArrayLike) -> tuple[str, Item]:
-    """A mesh as an item that is named after its content, so that it is sent once."""
-    indices = np.asarray(faces, dtype=int).reshape(-1, 3)
-    if not indices.size or indices.min() < 0 or indices.max() >= len(vertices):
-        raise ValueError(f"faces must hold indices into the {len(vertices)} vertices")
-    name = hashlib.sha256(vertices.tobytes() + indices.tobytes()).hexdigest()[:16]
-    item = {"kind": "geometry", "vertices": pack(vertices), "faces": pack(indices, "u4")}
-    return f"geometry/{name}", item
-
-
-_HULLS = {
-    "box": bounds(np.array([[-0.5] * 3, [0.5] * 3])),
-    "cylinder": bounds(np.array([[-1, -1, -0.5], [1, 1, 0.5]])),
-    "cone": bounds(np.array([[-1.0, -1, 0], [1, 1, 1]])),
-    "sphere": np.vstack([np.eye(3), -np.eye(3)]),
-}

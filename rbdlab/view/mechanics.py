@@ -12,11 +12,12 @@ from rbdlab import inertia, se3
 from rbdlab.shapes import Shape
 from rbdlab.view.colors import Color
 from rbdlab.view.drawing import Floats, Item
-from rbdlab.view.glyphs import ORIGIN, Glyphs, affine, bounds, moved, triangles, turned, unit
+from rbdlab.view.geometry import ORIGIN, affine, bounds, moved, turned, unit
 from rbdlab.view.series import over_time
+from rbdlab.view.solids import Solids, triangles
 
 
-class MechanicsGlyphs(Glyphs):
+class MechanicsGlyphs(Solids):
     """Six-vectors and inertias are expressed in the world's frame, or in the frame `pose`."""
 
     def twist(

@@ -54,7 +54,8 @@ def _runtime() -> _Runtime:
     style = (_JS / "style.css").read_text("utf-8")
     digest = hashlib.sha256((script + style).encode()).hexdigest()
     if shell := get_ipython():
-        shell.events.register("post_execute", _after_cell)
+        shell.events.register("post_execute", _after_callback)
+        shell.events.register("post_run_cell", _after_cell)
     return _Runtime(script=script, style=style, bundle=bundle, font=font, digest=digest)
 
 
@@ -64,7 +65,14 @@ def _shipped(package: str, file: str) -> bytes:
     return (Path(spec.origin).parent / file).read_bytes()
 
 
-def _after_cell() -> None:
+def _after_callback() -> None:
+    for widget in scenes():
+        if widget._unsent:
+            with widget._lock:
+                widget._send_changes()
+
+
+def _after_cell(result: Any) -> None:
     for widget in scenes():
         widget._save()
 
@@ -92,7 +100,8 @@ class SceneWidget(anywidget.AnyWidget):
         self._window: Any = None
         self._drawn: dict[str, Item] = {}
         self._lock = threading.RLock()  # JupyterLab runs sliders in a thread beside the cells
-        self._drawing, self._unsaved, self._sent_at = False, False, 0.0
+        self._drawing = self._unsent = self._unsaved = False
+        self._sent_at = 0.0
         self._cell = _running_cell()
 
         scene = self._run(self.settings)
@@ -176,7 +185,7 @@ class SceneWidget(anywidget.AnyWidget):
         changed = {key: item for key, item in new.items() if old.get(key) != item}
         self.content.update(state, items=new)
         self.send({**state, "changed": changed, "gone": [*old.keys() - new.keys()], "done": done})
-        self._sent_at = time.monotonic()
+        self._unsent, self._sent_at = False, time.monotonic()
 
     def _on_request(self, _: Any, request: dict[str, Any], buffers: Any) -> None:
         if "settings" not in request:  # the browser has missed a message
@@ -193,7 +202,7 @@ class SceneWidget(anywidget.AnyWidget):
     def _on_meshcat(self) -> None:
         if not self._drawing:
             with self._lock:
-                self._unsaved = True
+                self._unsent = self._unsaved = True
                 self._drawn.setdefault("camera", {"kind": "camera", **_CAMERA})
                 if time.monotonic() - self._sent_at > 0.03:  # the server drops faster messages
                     self._send_changes()

@@ -10,10 +10,11 @@ function buildSlider(row, control, change) {
   const output = element("output", "", row);
   const number = element("span", "", output);
   element("span", "rbd-unit", output, unit === "°" || !unit ? unit : ` ${unit}`);
-  const decimals = (x) => (Number(x.toFixed(10)).toFixed(10).replace(/0+$/, "").split(".")[1]).length;
+  const decimals = (x) => Number(x.toFixed(10)).toFixed(10).replace(/0+$/, "").split(".")[1].length;
 
   // The input counts steps, so that both ends can be reached whatever the step.
-  let high = control.high, current;
+  let high = control.high,
+    current;
   const count = () => (log ? LOG_STEPS : Math.ceil((high - low) / step - 1e-9));
   const settingAt = (k) => {
     if (k <= 0 || k >= count()) return k <= 0 ? low : high;
@@ -26,10 +27,13 @@ function buildSlider(row, control, change) {
     current = Math.min(setting, high);
     input.max = count();
     if (settingAt(input.valueAsNumber) !== current) {
-      input.value = log ? (LOG_STEPS * Math.log(current / low)) / Math.log(high / low) : Math.ceil((current - low) / step - 0.5);
+      input.value = log
+        ? (LOG_STEPS * Math.log(current / low)) / Math.log(high / low)
+        : Math.ceil((current - low) / step - 0.5);
     }
     const digits = Math.max(decimals(step), Math.min(decimals(current), decimals(step) + 2));
-    const small = current < 1e-3 ? current.toExponential(1) : String(Number(current.toPrecision(3)));
+    const small =
+      current < 1e-3 ? current.toExponential(1) : String(Number(current.toPrecision(3)));
     setText(number, log ? small.replace("-", "−") : fixed(current, digits));
     input.setAttribute("aria-valuetext", output.textContent);
   };
@@ -52,7 +56,8 @@ function buildSlider(row, control, change) {
 }
 
 function buildChoice(row, control, change) {
-  const group = element("span", "rbd-options", row), name = `rbd-choice-${groups++}`;
+  const group = element("span", "rbd-options", row),
+    name = `rbd-choice-${groups++}`;
   group.setAttribute("role", "radiogroup");
   group.setAttribute("aria-label", row.firstChild.textContent);
   const inputs = control.options.map(([value, html]) => {

@@ -25,11 +25,19 @@ function tone(css, dark) {
 
 function setOpacity(material, opacity) {
   Object.assign(material, { opacity, transparent: opacity < 1, depthWrite: opacity > 0.6 });
+  // A ghost that coincides with a solid stays behind it, instead of flickering through.
+  Object.assign(material, {
+    polygonOffset: opacity < 1,
+    polygonOffsetFactor: 1,
+    polygonOffsetUnits: 4,
+  });
 }
 
 // The point number `i` of `points`, moved by a 3x4 matrix.
 function transformed(H, points, i) {
-  const x = points[3 * i], y = points[3 * i + 1], z = points[3 * i + 2];
+  const x = points[3 * i],
+    y = points[3 * i + 1],
+    z = points[3 * i + 2];
   return [0, 4, 8].map((r) => H[r] * x + H[r + 1] * y + H[r + 2] * z + H[r + 3]);
 }
 
@@ -40,6 +48,7 @@ class Batch {
   constructor(parent, name, flat) {
     Object.assign(this, { parent, name, capacity: 0 });
     this.material = flat ? new THREE.MeshBasicMaterial() : new THREE.MeshLambertMaterial();
+    if (!flat) this.material.color.setScalar(1.18); // so that, shaded, an arrow matches its label
   }
 
   begin(opacity) {
@@ -63,13 +72,28 @@ class Batch {
   add(p, d, radius, length, color) {
     if (this.count === this.capacity) this.grow();
     const [x, y, z] = d;
-    const sign = z < 0 ? -1 : 1, a = -1 / (sign + z), b = x * y * a, r = radius;
+    const sign = z < 0 ? -1 : 1,
+      a = -1 / (sign + z),
+      b = x * y * a,
+      r = radius;
     this.mesh.instanceMatrix.array.set(
       [
-        r * (1 + sign * x * x * a), r * sign * b, -r * sign * x, 0,
-        r * b, r * (sign + y * y * a), -r * y, 0,
-        length * x, length * y, length * z, 0,
-        p[0], p[1], p[2], 1,
+        r * (1 + sign * x * x * a),
+        r * sign * b,
+        -r * sign * x,
+        0,
+        r * b,
+        r * (sign + y * y * a),
+        -r * y,
+        0,
+        length * x,
+        length * y,
+        length * z,
+        0,
+        p[0],
+        p[1],
+        p[2],
+        1,
       ],
       16 * this.count,
     );
@@ -126,7 +150,8 @@ class Glyph {
     if (this.strokes.length < 12) this.strokes.push([start, ahead(start, vector, 1)]);
     const d = vector.map((x) => x / length);
     const shrink = Math.min(1, length / (radius * (4 + 6 * heads)));
-    const head = 7 * radius * shrink, pitch = 0.75 * head;
+    const head = 7 * radius * shrink,
+      pitch = 0.75 * head;
     const shaft = length - head - (heads - 1) * pitch;
     this.batch("shaft").add(start, d, radius * Math.sqrt(shrink), shaft, color);
     for (let i = 0; i < heads; i++) {
@@ -142,7 +167,8 @@ class Glyph {
 
 class Arrows extends Glyph {
   fill(item, frame, extent) {
-    const at = sample(item.at, frame), vector = sample(item.vector, frame);
+    const at = sample(item.at, frame),
+      vector = sample(item.vector, frame);
     for (let i = 0; i < at.length; i += 3) {
       const shaft = [...vector.subarray(i, i + 3)];
       const radius = 0.0125 * extent * item.width;
@@ -153,7 +179,8 @@ class Arrows extends Glyph {
 
 class Frame extends Glyph {
   fill(item, frame, extent) {
-    const H = sample(item.pose, frame), size = item.size ?? 0.38 * extent;
+    const H = sample(item.pose, frame),
+      size = item.size ?? 0.38 * extent;
     const origin = [H[3], H[7], H[11]];
     this.tips = [0, 1, 2].map((k) => {
       const axis = [size * H[k], size * H[4 + k], size * H[8 + k]];
@@ -165,7 +192,8 @@ class Frame extends Glyph {
 
 class Points extends Glyph {
   fill(item, frame, extent) {
-    const at = sample(item.at, frame), radii = item.radius && sample(item.radius, frame);
+    const at = sample(item.at, frame),
+      radii = item.radius && sample(item.radius, frame);
     const many = at.length > 3 * 150;
     for (let k = 0; 3 * k < at.length; k++) {
       const r = radii ? radii[k] : (many ? 0.014 : 0.028) * extent;
@@ -177,24 +205,30 @@ class Points extends Glyph {
 
 class Lines extends Glyph {
   fill(item, frame, extent) {
-    const at = sample(item.at, frame), H = sample(item.pose, frame);
+    const at = sample(item.at, frame),
+      H = sample(item.pose, frame);
     const [, lines, points] = item.at.shape;
-    const radius = 0.0065 * extent * item.width, dash = 0.04 * extent;
-    let first = 0, last = points - 1;
+    const radius = 0.0065 * extent * item.width,
+      dash = 0.04 * extent;
+    let first = 0,
+      last = points - 1;
     if (item.trail) {
       const t = this.stage.times;
       last = frame;
       while (item.last !== null && t[first] < t[frame] - item.last) first++;
     }
     for (let k = 0; k < lines; k++) {
-      let p = transformed(H, at, k * points + first), travelled = 0;
+      let p = transformed(H, at, k * points + first),
+        travelled = 0;
       for (let i = first + 1; i <= last; i++) {
         const q = transformed(H, at, k * points + i);
-        const step = ahead(q, p, -1), length = Math.hypot(...step);
+        const step = ahead(q, p, -1),
+          length = Math.hypot(...step);
         if (length < (i < last ? radius : radius / 100)) continue; // too short to see
         const d = step.map((x) => x / length);
         const piece = (from, to) =>
-          to > from && this.batch("wire").add(ahead(p, d, from), d, radius, to - from, this.color(k));
+          to > from &&
+          this.batch("wire").add(ahead(p, d, from), d, radius, to - from, this.color(k));
         if (item.dashed && length < 1000 * dash) {
           for (let s = -(travelled % (1.7 * dash)); s < length; s += 1.7 * dash) {
             piece(Math.max(s, 0), Math.min(s + dash, length));

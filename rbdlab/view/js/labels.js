@@ -29,8 +29,10 @@ class Labels {
     });
     wanted.forEach((label, i) => {
       const node = this.nodes[i];
-      const search = (gaps, blocked) => this.freePlace(label, node.size, gaps, blocked, width, height);
-      const near = label.minor ? [3] : [6, 14], far = label.minor ? [1] : [6, 16, 28, 42, 60, 85, 120];
+      const search = (gaps, blocked) =>
+        this.freePlace(label, node.size, gaps, blocked, width, height);
+      const near = label.minor ? [3] : [6, 14],
+        far = label.minor ? [1] : [6, 16, 28, 42, 60, 85, 120];
       const box = label.seen && (search(near, [...taken, ...inked]) ?? search(far, taken));
       node.style.visibility = box ? "visible" : "hidden";
       if (!box) return;
@@ -42,7 +44,8 @@ class Labels {
   freePlace({ x, y, angle, minor, margin = 0 }, [w, h], gaps, taken, width, height) {
     for (const gap of gaps.map((gap) => gap + margin)) {
       for (const turn of minor ? TURNS.slice(0, 5) : TURNS) {
-        const c = Math.cos(angle + turn), s = Math.sin(angle + turn);
+        const c = Math.cos(angle + turn),
+          s = Math.sin(angle + turn);
         const box = {
           x: clamp(x + c * gap + (clamp(1.5 * c, -1, 1) - 1) * (w / 2), 0, width - w),
           y: clamp(y + s * gap + (clamp(1.5 * s, -1, 1) - 1) * (h / 2), 0, height - h),
@@ -50,7 +53,10 @@ class Labels {
           h,
         };
         const hits = (b) =>
-          box.x < b.x + b.w + 2 && b.x < box.x + w + 2 && box.y < b.y + b.h + 1 && b.y < box.y + h + 1;
+          box.x < b.x + b.w + 2 &&
+          b.x < box.x + w + 2 &&
+          box.y < b.y + b.h + 1 &&
+          b.y < box.y + h + 1;
         if (!taken.some(hits)) return box;
       }
     }

@@ -9,8 +9,10 @@ function formatEntry(x, { digits, scientific }) {
 }
 
 function buildReadout(node, item) {
-  const shape = item.value.shape.slice(1), columns = shape.at(-1) ?? 1;
-  const all = unpack(item.value), count = all.length / item.value.shape[0];
+  const shape = item.value.shape.slice(1),
+    columns = shape.at(-1) ?? 1;
+  const all = unpack(item.value),
+    count = all.length / item.value.shape[0];
   node.replaceChildren();
   if (item.label) element("span", "", node, `${item.label} =`).style.color = item.color;
   const table = element("span", shape.length ? "rbd-numbers rbd-matrix" : "rbd-numbers", node);
@@ -48,7 +50,11 @@ function buildSource(node, item) {
   if (!marked.length) return;
   const last = marked[marked.length - 1];
   const lowest = last.offsetTop + 2 * last.offsetHeight - node.clientHeight;
-  node.scrollTop = clamp(scrollTop, lowest, Math.max(lowest, marked[0].offsetTop - last.offsetHeight));
+  node.scrollTop = clamp(
+    scrollTop,
+    lowest,
+    Math.max(lowest, marked[0].offsetTop - last.offsetHeight),
+  );
 }
 
 const BUILDERS = {
@@ -65,12 +71,20 @@ class Panel {
   }
 
   update(items) {
-    mirror(this.parts, items, (item) => item.kind in BUILDERS, (item) => {
-      const node = element("div", `rbd-${item.kind}`);
-      return { node, dispose: () => node.remove() };
-    });
+    mirror(
+      this.parts,
+      items,
+      (item) => item.kind in BUILDERS,
+      (item) => {
+        const node = element("div", `rbd-${item.kind}`);
+        return { node, dispose: () => node.remove() };
+      },
+    );
     const ordered = [...this.parts.values()].sort((a, b) => a.item.order - b.item.order);
-    for (const [parent, below] of [[this.beside, false], [this.below, true]]) {
+    for (const [parent, below] of [
+      [this.beside, false],
+      [this.below, true],
+    ]) {
       const nodes = ordered.filter(({ item }) => item.below === below).map(({ node }) => node);
       if (nodes.some((node, i) => parent.children[i] !== node)) parent.replaceChildren(...nodes);
     }

@@ -9,7 +9,8 @@ class Player {
     this.output = element("output", "", this.root);
     this.rate = element("select", "", this.root);
     this.rate.title = "Playback speed";
-    for (const rate of [0.1, 0.25, 0.5, 1, 2]) this.rate.add(new Option(`${rate}×`, rate, false, rate === 1));
+    for (const rate of [0.1, 0.25, 0.5, 1, 2])
+      this.rate.add(new Option(`${rate}×`, rate, false, rate === 1));
     Object.assign(this, { frame: 0, time: -Infinity, playing: false });
     this.button.addEventListener("click", () => {
       if (this.frame === this.times.length - 1) this.time = this.times[0];
@@ -45,14 +46,18 @@ class Player {
 
   advance(now) {
     if (!this.clock) return;
-    const { times } = this, end = times.at(-1);
+    const { times } = this,
+      end = times.at(-1);
     if (this.playing) {
       const speed = this.clock.speed * Number(this.rate.value);
       this.time += Math.min((now - (this.before ?? now)) / 1000, 0.25) * speed;
       if (this.time > end + 0.6 * speed) this.time = times[0]; // after a short rest at the end
       this.before = now;
     }
-    this.frame = Math.max(0, times.findLastIndex((t) => t <= this.time));
+    this.frame = Math.max(
+      0,
+      times.findLastIndex((t) => t <= this.time),
+    );
     this.input.value = this.frame;
     const digits = clamp(2 - Math.floor(Math.log10(end - times[0])), 0, 6);
     setText(this.output, `${fixed(times[this.frame], digits)} ${this.clock.unit}`);

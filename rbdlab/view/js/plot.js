@@ -1,7 +1,8 @@
 // Lays a plot's data, which come in pixels, over the axes that matplotlib drew.
 
 function curve(at) {
-  let path = "", pen = "M";
+  let path = "",
+    pen = "M";
   for (let i = 0; i < at.length; i += 2) {
     const gap = Number.isNaN(at[i] + at[i + 1]);
     if (!gap) path += `${pen}${at[i].toFixed(1)} ${at[i + 1].toFixed(1)}`;
@@ -53,8 +54,12 @@ function legendMarkup(series) {
 }
 
 function buildPlot(node, item) {
-  const [left, top, right, bottom] = item.box, [width, height] = item.size;
-  const legend = item.series.filter(({ label }) => label).map(legendMarkup).join("");
+  const [left, top, right, bottom] = item.box,
+    [width, height] = item.size;
+  const legend = item.series
+    .filter(({ label }) => label)
+    .map(legendMarkup)
+    .join("");
   const names = item.names.map((name) => `<span>${name}</span>`).join("");
   const window = `${left - 1} ${top - 2} ${right - left + 2} ${bottom - top + 4}`;
   const [x, y, w, h] = window.split(" ");
@@ -74,11 +79,13 @@ function buildPlot(node, item) {
   const followed = item.series.filter(({ dot }) => dot);
   if (!followed.length) return null;
   return (frame) => {
-    let line = "", dots = "";
+    let line = "",
+      dots = "";
     for (const series of followed) {
       const [cx, cy] = unpack(series.at).subarray(2 * frame, 2 * frame + 2);
       if (series.cursor && cx !== undefined) line = `<path d="M${cx} ${top}V${bottom}"/>`;
-      if (Number.isFinite(cx + cy)) dots += `<circle cx="${cx}" cy="${cy}" r="3.5" style="fill:${series.color}"/>`;
+      if (Number.isFinite(cx + cy))
+        dots += `<circle cx="${cx}" cy="${cy}" r="3.5" style="fill:${series.color}"/>`;
     }
     cursor.innerHTML = line + dots;
   };

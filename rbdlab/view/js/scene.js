@@ -11,14 +11,18 @@ function refreshAll() {
 }
 
 for (const node of [document.documentElement, document.body]) {
-  new MutationObserver(refreshAll).observe(node, { attributeFilter: ["data-jp-theme-name", "data-jp-theme-light", "data-theme"] });
+  new MutationObserver(refreshAll).observe(node, {
+    attributeFilter: ["data-jp-theme-name", "data-jp-theme-light", "data-theme"],
+  });
 }
 
 // A theme is dark if its text is light.
 function isDark(node) {
   const theme = document.body.dataset.jpThemeLight;
   if (theme) return theme === "false";
-  const [r, g, b] = getComputedStyle(node).color.match(/[\d.]+/g).map(Number);
+  const [r, g, b] = getComputedStyle(node)
+    .color.match(/[\d.]+/g)
+    .map(Number);
   return r + g + b > 384;
 }
 
@@ -47,18 +51,24 @@ export class SceneView {
     this.notice = element("div", "rbd-notice", root);
     element("figcaption", "", root, this.page.caption);
 
-    const exported = document.querySelector('script[type="application/vnd.jupyter.widget-state+json"]');
+    const exported = document.querySelector(
+      'script[type="application/vnd.jupyter.widget-state+json"]',
+    );
     if (exported && this.controls.length) {
       controls.disabled = true;
-      this.notice.textContent = "The controls above need Python: open this page as a notebook to use them.";
+      this.notice.textContent =
+        "The controls above need Python: open this page as a notebook to use them.";
     }
 
     this.watchers = [
       new ResizeObserver(this.redraw),
-      new IntersectionObserver((entries) => {
-        this.visible = entries.at(-1).isIntersecting;
-        this.redraw();
-      }, { rootMargin: "100px" }),
+      new IntersectionObserver(
+        (entries) => {
+          this.visible = entries.at(-1).isIntersecting;
+          this.redraw();
+        },
+        { rootMargin: "100px" },
+      ),
     ];
     for (const watcher of this.watchers) watcher.observe(root);
     views.add(this);
@@ -70,12 +80,14 @@ export class SceneView {
   ask(change) {
     this.settings = { ...this.settings, ...change };
     this.root.ariaBusy = "true";
-    this.unsent = Boolean(this.waiting);
-    if (this.waiting) return;
+    this.unsent = Boolean(this.waiting) && !this.overdue; // an overdue request may be lost
+    if (this.unsent) return;
+    this.overdue = false;
     this.model.send({ settings: this.settings });
     this.waiting = setTimeout(() => {
       this.notice.textContent =
         "Waiting for Python. If the kernel has stopped or been restarted, run the notebook again.";
+      this.overdue = true;
     }, PATIENCE);
   }
 
@@ -88,7 +100,8 @@ export class SceneView {
       if (this.unsent) this.ask({});
     }
     if (!this.waiting) this.settings = settings;
-    for (const [name, show] of this.controls) show(this.settings[name], items[`limit/${name}`]?.high);
+    for (const [name, show] of this.controls)
+      show(this.settings[name], items[`limit/${name}`]?.high);
     setText(this.error, items.error?.text ?? "");
     this.root.classList.toggle("rbd-flat", !items.camera && !this.stage);
     this.picture.style.minHeight = items.camera ? `${this.page.height}px` : "";
@@ -102,7 +115,8 @@ export class SceneView {
     this.request = null;
     if (!this.visible) return;
     const { items, version } = this.model.get("content");
-    const dark = isDark(this.el), { player } = this;
+    const dark = isDark(this.el),
+      { player } = this;
     this.root.style.colorScheme = dark ? "dark" : "light";
     player.advance(now);
     this.panel.draw(player.frame);

@@ -20,7 +20,8 @@ function makeViewer(host) {
   try {
     const viewer = new Embedded(host, false, renderer);
     viewer.gui.domElement.remove();
-    for (const path of ["Grid", "Axes", "Lights"]) viewer.scene_tree.find([path]).object.visible = false;
+    for (const path of ["Grid", "Axes", "Lights"])
+      viewer.scene_tree.find([path]).object.visible = false;
     return viewer;
   } finally {
     Object.assign(window, { addEventListener, onload });
@@ -65,10 +66,21 @@ class Stage {
   update(items) {
     this.items = items;
     const shown = Object.values(items).filter(({ kind }) => !(kind in BUILDERS));
-    this.dirty ||= shown.length !== this.shown?.length || shown.some((item, i) => item !== this.shown[i]);
+    this.dirty ||=
+      shown.length !== this.shown?.length || shown.some((item, i) => item !== this.shown[i]);
     this.shown = shown;
-    mirror(this.meshes, items, (item) => item.kind === "geometry", () => new Triangles());
-    mirror(this.glyphs, items, (item) => item.kind in GLYPHS, (item) => new GLYPHS[item.kind](this));
+    mirror(
+      this.meshes,
+      items,
+      (item) => item.kind === "geometry",
+      () => new Triangles(),
+    );
+    mirror(
+      this.glyphs,
+      items,
+      (item) => item.kind in GLYPHS,
+      (item) => new GLYPHS[item.kind](this),
+    );
     const commands = Object.values(items)
       .filter((item) => item.kind === "meshcat" && item.number > this.commandsDone)
       .sort((a, b) => a.number - b.number);
@@ -106,23 +118,42 @@ class Stage {
     const decade = 10 ** Math.floor(Math.log10(extent / 2.4));
     const cell = decade * [5, 2, 1].find((k) => k * decade <= extent / 2.399);
     if (!this.grid) {
-      const material = new THREE.LineBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false });
+      const material = new THREE.LineBasicMaterial({
+        vertexColors: true,
+        transparent: true,
+        depthWrite: false,
+      });
       this.grid = new THREE.LineSegments(new THREE.BufferGeometry(), material);
       this.grid.renderOrder = -1;
       this.world.add(this.grid);
     }
     this.grid.visible = grid !== null;
     setText(this.scale, grid === null ? "" : `grid ${Number(cell.toPrecision(1))} m`);
-    const [cx, cy] = sample(center, frame), radius = 1.5 * extent;
+    const [cx, cy] = sample(center, frame),
+      radius = 1.5 * extent;
     if (this.gridFor === (this.gridFor = `${cx} ${cy} ${extent} ${grid}`)) return;
-    const n = Math.ceil(radius / cell), points = [], colors = [];
+    const n = Math.ceil(radius / cell),
+      points = [],
+      colors = [];
     const corner = (i, j) => {
-      const x = (Math.round(cx / cell) + i) * cell, y = (Math.round(cy / cell) + j) * cell;
+      const x = (Math.round(cx / cell) + i) * cell,
+        y = (Math.round(cy / cell) + j) * cell;
       points.push(x, y, (grid ?? 0) - 0.002 * extent);
-      colors.push(0.5, 0.52, 0.55, 0.45 * clamp(1.8 * (1 - Math.hypot(x - cx, y - cy) / radius), 0, 1));
+      colors.push(
+        0.5,
+        0.52,
+        0.55,
+        0.45 * clamp(1.8 * (1 - Math.hypot(x - cx, y - cy) / radius), 0, 1),
+      );
     };
     for (let i = -n; i <= n; i++) {
-      for (let j = -n; j < n; j++) [[i, j], [i, j + 1], [j, i], [j + 1, i]].forEach((c) => corner(...c));
+      for (let j = -n; j < n; j++)
+        [
+          [i, j],
+          [i, j + 1],
+          [j, i],
+          [j + 1, i],
+        ].forEach((c) => corner(...c));
     }
     this.grid.geometry.dispose();
     this.grid.geometry = new THREE.BufferGeometry()
@@ -166,12 +197,15 @@ class Stage {
 
   placeLabels(frame, width, height) {
     const project = (p) => {
-      const { x, y, z } = this.world.localToWorld(new THREE.Vector3(...p)).project(this.viewer.camera);
+      const { x, y, z } = this.world
+        .localToWorld(new THREE.Vector3(...p))
+        .project(this.viewer.camera);
       const seen = Math.abs(z) < 1 && Math.max(Math.abs(x), Math.abs(y)) < 3;
       return { x: ((1 + x) * width) / 2, y: ((1 - y) * height) / 2, seen };
     };
     const locate = (at, away) => {
-      const here = project(at), length = away ? Math.hypot(...away) : 0;
+      const here = project(at),
+        length = away ? Math.hypot(...away) : 0;
       if (length < 1e-9) return { ...here, angle: -Math.PI / 4, seen: here.seen && !away };
       const there = project(ahead(at, away, (0.01 * this.extent) / length));
       return { ...here, angle: Math.atan2(there.y - here.y, there.x - here.x) };
@@ -180,7 +214,12 @@ class Stage {
     for (const { kind, html, color, at, away, clear } of Object.values(this.items)) {
       if (kind !== "label") continue;
       const margin = (clear * height) / (2 * this.extent);
-      wanted.push({ html, color, margin, ...locate(sample(at, frame), away && sample(away, frame)) });
+      wanted.push({
+        html,
+        color,
+        margin,
+        ...locate(sample(at, frame), away && sample(away, frame)),
+      });
     }
     for (const { item, tips } of this.glyphs.values()) {
       if (!item.letters) continue;
@@ -191,7 +230,12 @@ class Stage {
       });
     }
     const strokes = [...this.glyphs.values()].flatMap((glyph) => glyph.strokes).slice(0, 100);
-    this.labels.place(wanted, strokes.map((ends) => ends.map(project)), width, height);
+    this.labels.place(
+      wanted,
+      strokes.map((ends) => ends.map(project)),
+      width,
+      height,
+    );
   }
 
   dispose() {
