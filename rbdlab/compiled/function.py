@@ -67,6 +67,9 @@ class Compiled:
             ]
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.recording, self._defaults, self.threads)
+
     def __repr__(self) -> str:
         return f"<compiled {self.__name__}({', '.join(self.recording.shapes)})>"
 

@@ -99,7 +99,7 @@ class Graph:
         """`x` as a float or as a number of this graph; NotImplemented if it is no number."""
         if type(x) is Recorded:
             if x.graph is not self:
-                self.refuse(CompileError(_LEFT_OVER))
+                self.refuse(CompileError(LEFT_OVER))
             return x
         if isinstance(x, float | int | np.bool_ | numbers.Real):
             return float(x)
@@ -131,13 +131,13 @@ class Graph:
         raise error
 
 
-_LEFT_OVER = (
+LEFT_OVER = (
     "it uses a number left over from an earlier call. A compiled function has no memory: pass in "
     "what it needs to remember, and return the new value."
 )
 _BRANCH = (
-    "it branches on a value (if, while, and, or, max, min), but one piece of machine code must "
-    "serve every value. Compute both cases and choose with np.where(condition, a, b), "
+    "it branches on a value (as with if, while, and, or), but one piece of machine code must "
+    "serve every value. Compute both cases and choose with np.where(np.array(x) > 0, a, b), "
     "np.maximum or np.clip."
 )
 _NO_VALUE = (
@@ -248,6 +248,7 @@ class Recorded:
     __pow__ = _operator(_power)
     __rpow__ = _operator(lambda x, y: x.graph.apply("pow", y, x))
     __mod__ = _operator(_modulo)
+    __floordiv__ = _operator(lambda x, y: math.floor((x - x % y) / y + 0.5))
 
     __lt__ = _operator(lambda x, y: x.graph.apply("less", x, y))
     __gt__ = _operator(lambda x, y: x.graph.apply("less", y, x))
@@ -282,6 +283,9 @@ class Recorded:
 
     def ratan2(self, y: Any) -> Recorded:
         return self.graph.apply("atan2", y, self)
+
+    def __ceil__(self) -> Any:
+        return -self.graph.apply("floor", -self)
 
     def hypot(self, other: Any) -> Any:
         return (self * self + other * other).sqrt()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rbdlab.compiled.graph import LIBRARY, Graph, Node, Recorded
+from rbdlab.compiled.errors import CompileError
+from rbdlab.compiled.graph import LEFT_OVER, LIBRARY, Graph, Node, Recorded
 
 _LABELLED = {"unused", "input", "constant", "literal", "call", "result"}  # node[1] is no position
 
@@ -60,6 +61,8 @@ class Program:
             if node[0] == "constant":
                 constants.append(node[1])
                 node = ("constant", len(constants) - 1)
+            elif node[0] == "input" and node[1] < 0:  # a variable of a finished derivative
+                raise CompileError(LEFT_OVER)
             elif node[0] == "call":
                 node = ("call", callees.setdefault(node[1], len(callees)), *node[2:])
             head = 2 if node[0] in _LABELLED else 1
@@ -100,23 +103,27 @@ class Program:
     def values(self, inputs: Sequence[Any]) -> list[Any]:
         """Run in Python, on floats or recorded numbers: the value of every node."""
         values: list[Any] = [None]
-        with np.errstate(all="ignore"):
-            for node in self.nodes[1:]:
-                if node[0] == "input":
-                    values.append(inputs[node[1]])
-                elif node[0] == "constant":
-                    values.append(self.constants[node[1]])
-                else:
-                    values.append(perform(node[0], *pick(values, node[1:])))
+        for node in self.nodes[1:]:
+            if node[0] == "input":
+                values.append(inputs[node[1]])
+            elif node[0] == "constant":
+                values.append(self.constants[node[1]])
+            else:
+                values.append(perform(node[0], *pick(values, node[1:])))
         for condition, error in zip(pick(values, self.conditions), self.errors, strict=True):
-            if isinstance(condition, Recorded):
-                condition.require(error)
-            elif not condition:
-                raise copy.copy(error)
+            require(condition, error)
         return values
 
 
-def pick(values: Sequence[Any], positions: Iterable[int]) -> list[Any]:
+def require(condition: Any, error: Exception) -> None:
+    """Raise `error` unless `condition` holds: now, or when a recorded one gets its value."""
+    if isinstance(condition, Recorded):
+        condition.require(error)
+    elif not condition:
+        raise copy.copy(error)
+
+
+def pick(values: Sequence[Any] | Mapping[int, Any], positions: Iterable[int]) -> list[Any]:
     """The values at these signed positions."""
     return [values[k] if k > 0 else -values[-k] for k in positions]
 
@@ -140,9 +147,12 @@ def perform(operation: str, *x: Any) -> Any:
         return x[0] + x[1]
     if operation == "mul":
         return x[0] * x[1]
+    if operation == "reciprocal" and isinstance(x[0], Recorded):
+        return 1.0 / x[0]
     if operation == "where":
         return x[0].where(x[1], x[2]) if isinstance(x[0], Recorded) else x[1] if x[0] else x[2]
     for operand in x:
         if isinstance(operand, Recorded):
             return operand.graph.apply(operation, *x)
-    return float(_OF_FLOATS[operation](*x))
+    with np.errstate(all="ignore"):  # as in machine code, a NaN may be computed and not chosen
+        return float(_OF_FLOATS[operation](*x))

@@ -3,9 +3,10 @@
 import linecache
 import math
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from rbdlab.compiled.standin import is_users, with_standins
 from rbdlab.compiled.structure import Layout, flatten
 
 Shape = tuple[int, ...]
+T = TypeVar("T")
+
+RECORDING: ContextVar[Graph | None] = ContextVar("the graph being written", default=None)
 
 
 @dataclass(frozen=True)
@@ -37,44 +41,66 @@ def record(function: Callable[..., Any], shapes: Mapping[str, Shape], name: str 
     (('mul', 1, 1), ('mul', 2, 2), ('add', 3, 4))
     """
     name = name or name_of(function)
+
+    def attempt(function: Callable[..., Any]) -> Recording:
+        graph, arguments = Graph(), []
+        for key, shape in shapes.items():
+            inputs = np.array([graph.input() for _ in range(math.prod(shape))], dtype=object)
+            arguments.append(inputs.reshape(shape)[()])
+            if not shape:
+                graph.symbols[key] = arguments[-1]
+        outputs, layout = run(function, arguments, graph)
+        return Recording(name, shapes, Program.of(graph, outputs), layout)
+
+    try:
+        return with_help(attempt, function, f"{name} cannot be compiled")
+    except (ValueError, IndexError) as error:
+        sizes = ", ".join(f"{key} of shape {shape}" for key, shape in shapes.items())
+        error.add_note(f"This happened while {name} was being recorded, with {sizes}.")
+        raise
+
+
+def with_help(attempt: Callable[[Any], T], function: Callable[..., Any], heading: str) -> T:
+    """`attempt(function)`; if that fails, again with NumPy's stand-ins; else the line to blame."""
     try:
         try:
-            return Recording(name, shapes, *_run(function, shapes))
+            return attempt(function)
         except TooLargeError:
             raise
         except Exception:
-            pass  # outside this handler, so that a second failure is reported alone
-        return Recording(name, shapes, *_run(with_standins(function), shapes))
-    except TooLargeError as error:
-        raise TooLargeError(f"{name} cannot be compiled: {error}") from None
+            pass  # try again outside this handler, so that a second failure is reported alone
+        return attempt(with_standins(function))
     except Exception as error:
         reason = _reason(error)
-        if reason is None:
-            sizes = ", ".join(f"{key} of shape {shape}" for key, shape in shapes.items())
-            error.add_note(f"This happened while {name} was being recorded, with {sizes}.")
+        if reason is None or hasattr(error, "explained"):
             raise
-        raise CompileError(f"{name} cannot be compiled: {reason}{_line(error)}") from error
+        if isinstance(error, TooLargeError):
+            explained: Any = TooLargeError(f"{heading}: {reason}")
+        else:
+            explained = CompileError(f"{heading}: {reason}{_line(error)}")
+        explained.explained = True
+        raise explained from error
+
+
+def run(
+    function: Callable[..., Any], arguments: Sequence[Any], graph: Graph
+) -> tuple[Sequence[Any], Layout]:
+    """Call `function` on numbers of `graph`: all numbers in its result, and their layout."""
+    token, graph.refusal = RECORDING.set(graph), None
+    try:
+        result = function(*arguments)
+    finally:
+        RECORDING.reset(token)
+    if graph.refusal:
+        raise graph.refusal
+    if result is None:
+        raise CompileError("it returns nothing. Is a `return` missing?")
+    return flatten(result)
 
 
 def name_of(function: Callable[..., Any]) -> str:
     name = getattr(getattr(function, "func", function), "__name__", "")
     return name if name.isidentifier() else "the function"
-
-
-def _run(function: Callable[..., Any], shapes: Mapping[str, Shape]) -> tuple[Program, Layout]:
-    graph, arguments = Graph(), []
-    for name, shape in shapes.items():
-        inputs = np.array([graph.input() for _ in range(math.prod(shape))], dtype=object)
-        arguments.append(inputs.reshape(shape)[()])
-        if not shape:
-            graph.symbols[name] = arguments[-1]
-    result = function(*arguments)
-    if graph.refusal:
-        raise graph.refusal
-    if result is None:
-        raise CompileError("it returns nothing. Is a `return` missing?")
-    outputs, layout = flatten(result)
-    return Program.of(graph, outputs), layout
 
 
 def _reason(error: Exception) -> str | None:

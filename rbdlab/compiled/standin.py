@@ -6,8 +6,11 @@ NumPy whose arrays hold any kind of number. The real NumPy and the real function
 """
 
 import builtins
+import copy
 import functools
+import inspect
 import math
+import operator
 import sys
 import types
 from collections.abc import Callable
@@ -16,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from rbdlab.compiled.graph import LIBRARY, Recorded
-from rbdlab.compiled.program import perform
+from rbdlab.compiled.program import perform, require
 
 _FUNCTIONS = (types.FunctionType, types.MethodType, functools.partial)
 _NOT_THE_USERS = {"rbdlab", *sys.stdlib_module_names} - {"__main__"}
@@ -42,9 +45,10 @@ def _minimum(a: Any, b: Any) -> Any:
     return -_maximum(-a, -b)
 
 
-def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
-    a = a if a_min is None else _maximum(a, a_min)
-    return a if a_max is None else _minimum(a, a_max)
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    for bound, limited in (a_min, _maximum), (min, _maximum), (a_max, _minimum), (max, _minimum):
+        a = a if bound is None else _each(limited)(a, bound)
+    return a
 
 
 def _solve(A: Any, b: Any) -> np.ndarray:
@@ -58,11 +62,7 @@ def _solve(A: Any, b: Any) -> np.ndarray:
             if isinstance(rows[i, k], Recorded) or rows[i, k] != 0:
                 swap = abs(rows[k, k]) < abs(rows[i, k])
                 rows[[k, i], k:] = choose(swap, rows[[i, k], k:], rows[[k, i], k:])
-        regular, singular = rows[k, k] != 0, np.linalg.LinAlgError("Singular matrix")
-        if isinstance(regular, Recorded):
-            regular.require(singular)
-        elif not regular:
-            raise singular
+        require(rows[k, k] != 0, np.linalg.LinAlgError("Singular matrix"))
         rows[k, k:] = rows[k, k:] / rows[k, k]
         rows[k + 1 :, k:] -= np.outer(rows[k + 1 :, k], rows[k, k:])
     for k in reversed(range(n)):
@@ -70,11 +70,28 @@ def _solve(A: Any, b: Any) -> np.ndarray:
     return rows[:, n:].reshape(b.shape)
 
 
-def _each(function: Callable[..., Any]) -> Callable[..., Any]:
-    def elementwise(*x: Any, **options: Any) -> Any:
-        return np.frompyfunc(functools.partial(function, **options), len(x), 1)(*x)
+def _determinant(A: Any) -> Any:
+    """By expansion along rows, which needs no pivots."""
+    A = np.asarray(A, dtype=object)
+    if A.ndim != 2 or A.shape[0] != A.shape[1]:
+        raise np.linalg.LinAlgError(f"a matrix of shape {A.shape} has no determinant")
 
-    return elementwise
+    @functools.cache
+    def minor(left: tuple[int, ...]) -> Any:
+        row = A[len(A) - len(left)] if left else None
+        return (
+            1.0
+            if row is None
+            else sum(
+                (-1) ** k * row[j] * minor(left[:k] + left[k + 1 :]) for k, j in enumerate(left)
+            )
+        )
+
+    return minor(tuple(range(len(A))))
+
+
+def _each(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *x: np.frompyfunc(function, len(x), 1)(*x)
 
 
 def _fold(pair: Callable[[Any, Any], Any]) -> Callable[..., Any]:
@@ -90,7 +107,7 @@ _RECORDING: dict[Any, Callable[..., Any]] = {
     np.where: _each(_where),
     np.maximum: _each(_maximum),
     np.minimum: _each(_minimum),
-    np.clip: _each(_clip),
+    np.clip: _clip,
     np.sign: _each(lambda x: _where(x > 0, 1.0, _where(x < 0, -1.0, x))),
     np.max: _fold(_maximum),
     np.min: _fold(_minimum),
@@ -98,11 +115,13 @@ _RECORDING: dict[Any, Callable[..., Any]] = {
     np.asarray: _as_objects(np.asarray),
     np.zeros_like: lambda x, dtype=None: np.zeros(np.shape(x)),
     np.empty_like: lambda x, dtype=None: np.zeros(np.shape(x)),
+    np.ceil: _each(math.ceil),
+    np.linalg.det: _determinant,
     np.linalg.solve: _solve,
     np.linalg.inv: lambda A: _solve(A, np.eye(len(A))),
     builtins.max: lambda *x: functools.reduce(_maximum, x if len(x) > 1 else x[0]),
     builtins.min: lambda *x: functools.reduce(_minimum, x if len(x) > 1 else x[0]),
-    math.hypot: lambda *x: sum(a * a for a in x).sqrt(),
+    math.hypot: lambda *x: perform("sqrt", sum(a * a for a in x)),
     math.radians: Recorded.radians,
     math.degrees: Recorded.degrees,
     math.fabs: abs,
@@ -121,7 +140,39 @@ def _holds_recorded(x: Any) -> bool:
 
 
 def _as_floats(x: Any) -> Any:
-    return x.astype(float) if isinstance(x, np.ndarray) and x.dtype == object else x
+    return np.array(x, dtype=float) if isinstance(x, np.ndarray) and x.dtype == object else x
+
+
+def _comparison(name: str) -> Callable[[Any, Any], Any]:
+    def one(a: Any, b: Any) -> Any:
+        holds = getattr(operator, name)(a, b)
+        return holds if isinstance(holds, Recorded) else np.bool_(holds)
+
+    def compare(a: Any, b: Any) -> Any:
+        if _holds_recorded([a, b]):
+            return _each(one)(a, b)
+        return getattr(operator, name)(np.asarray(a), np.asarray(b))
+
+    return compare
+
+
+class _Array(np.ndarray):
+    """An object array that can be compared. NumPy's own asks each comparison for its truth."""
+
+    __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = map(  # type: ignore[assignment]
+        _comparison, ("lt", "le", "gt", "ge", "eq", "ne")
+    )
+    clip = _clip  # type: ignore[assignment]
+
+    def astype(self, dtype: Any, **options: Any) -> Any:  # type: ignore[override]
+        return super().astype(object if np.dtype(dtype) == float else dtype, **options)
+
+    def __array_wrap__(self, result: Any, context: Any = None, scalar: bool = False) -> Any:
+        return result[()] if scalar else _comparable(result)
+
+
+def _comparable(x: Any) -> Any:
+    return x.view(_Array) if isinstance(x, np.ndarray) and x.dtype == object else x
 
 
 class _Function:
@@ -142,8 +193,8 @@ class _Function:
             except (TypeError, AttributeError):  # it takes floats only as a float array
                 result = self.real(*map(_as_floats, args), **options)
         if isinstance(result, np.ndarray) and result.dtype.kind == "f":
-            return result.astype(object)
-        return result
+            result = result.astype(object)
+        return _comparable(result)
 
 
 class _Module:
@@ -169,30 +220,47 @@ def with_standins(x: Any, copies: dict[int, Any] | None = None) -> Any:
     if isinstance(x, functools.partial):
         return functools.partial(with_standins(x.func, copies), *x.args, **x.keywords)
     if isinstance(x, types.MethodType) and isinstance(x.__func__, types.FunctionType):
-        return types.MethodType(with_standins(x.__func__, copies), x.__self__)
-    return _copy(x, copies) if isinstance(x, types.FunctionType) else x
+        return types.MethodType(_copy(x.__func__, copies), _copy_object(x.__self__, copies))
+    return _copy(x, copies) if isinstance(x, types.FunctionType) else _copy_object(x, copies)
 
 
-def _copy(function: types.FunctionType, copies: dict[int, Any]) -> types.FunctionType:
+def _copy_object(x: Any, copies: dict[int, Any]) -> Any:
+    """The like of an object of the user's own class, with methods that see the stand-ins."""
+    kind = type(x)
+    if id(x) in copies or not is_users(kind.__module__):
+        return copies.get(id(x), x)
+    twin = copies[id(x)] = copy.copy(x)
+    if twin is not x and type(twin) is kind:
+        own = {name: m for base in kind.__mro__[::-1] for name, m in vars(base).items()}
+        methods = {k: with_standins(m, copies) for k, m in own.items() if inspect.isfunction(m)}
+        object.__setattr__(
+            twin, "__class__", type(kind.__name__, (kind,), {**methods, "__slots__": ()})
+        )
+    return twin
+
+
+def _copy(function: types.FunctionType, copies: dict[int, Any]) -> Callable[..., Any]:
     users = is_users(function.__globals__.get("__name__"))
     names = {"max": max, "min": min, **function.__globals__} if users else function.__globals__
     old_cells = function.__closure__ or ()
     cells = tuple(types.CellType() for _ in old_cells)
     twin = types.FunctionType(function.__code__, names, None, function.__defaults__, cells)
     twin.__kwdefaults__ = function.__kwdefaults__
-    twin.__dict__.update(function.__dict__)
-    copies[id(function)] = twin
+
+    @functools.wraps(function)
+    def outside(*args: Any, **options: Any) -> Any:
+        return twin(*map(_comparable, args), **{k: _comparable(x) for k, x in options.items()})
+
+    copies[id(function)] = outside if users else twin
     for cell, old in zip(cells, old_cells, strict=True):
         if old != types.CellType():  # one that is not empty
             value = old.cell_contents
-            if not users and callable(value) and is_users(type(value).__module__):
-                value = value.__call__  # the library only ever calls it
-            mine = users or isinstance(value, _FUNCTIONS)
+            mine = users or isinstance(value, _FUNCTIONS) or is_users(type(value).__module__)
             cell.cell_contents = with_standins(value, copies) if mine else value
     if users:
         for name in global_names(function.__code__) & names.keys():
             names[name] = with_standins(names[name], copies)
-    return twin
+    return copies[id(function)]
 
 
 def global_names(code: types.CodeType) -> set[str]:

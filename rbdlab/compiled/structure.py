@@ -1,9 +1,9 @@
 """Takes a function's result apart into arrays, and puts it together again from other arrays."""
 
-import copy
 import dataclasses
 import numbers
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,19 +23,18 @@ def take_apart(result: Any, arrays: list[np.ndarray]) -> Rebuild:
     {'a': ((), None), 'b': (2,)}
     """
     if result is None or isinstance(result, str):
-        return lambda new: result
+        return partial(_same, result)
     if _is_array(result):
         arrays.append(np.asarray(result, dtype=object))
         return next
-    if isinstance(result, Mapping):
-        entries = {key: take_apart(value, arrays) for key, value in result.items()}
-        return lambda new: {key: rebuild(new) for key, rebuild in entries.items()}
     if isinstance(result, tuple | list):
         items = [take_apart(item, arrays) for item in result]
-        make = getattr(result, "_make", type(result))
-        return lambda new: make([rebuild(new) for rebuild in items])
+        return partial(_sequence, type(result), items)
+    if isinstance(result, Mapping):
+        return partial(_dictionary, {key: take_apart(x, arrays) for key, x in result.items()})
     if dataclasses.is_dataclass(result) and not isinstance(result, type):
-        return _take_apart_fields(result, arrays)
+        fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+        return partial(_instance, type(result), take_apart(fields, arrays))
     raise CompileError(
         f"it returns a {type(result).__name__}. Return numbers or arrays, or tuples, "
         "dictionaries or dataclasses of them."
@@ -43,27 +42,30 @@ def take_apart(result: Any, arrays: list[np.ndarray]) -> Rebuild:
 
 
 def _is_array(x: Any) -> bool:
-    if isinstance(x, list):
-        return all(_is_array(item) and np.ndim(item) == 0 for item in x)
-    return isinstance(x, np.ndarray | np.bool_ | Recorded | numbers.Real) or (
-        hasattr(x, "free_symbols")
-    )
+    if isinstance(x, list):  # of numbers, or of such lists, all alike
+        items = [item for item in x if _is_array(item) and not getattr(item, "ndim", 0)]
+        return len(items) == len(x) and len(set(map(np.shape, items))) <= 1
+    number = isinstance(x, np.bool_ | Recorded | numbers.Real) or hasattr(x, "free_symbols")
+    return number or isinstance(x, np.ndarray)
 
 
-def _take_apart_fields(result: Any, arrays: list[np.ndarray]) -> Rebuild:
-    fields = {
-        field.name: take_apart(getattr(result, field.name), arrays)
-        for field in dataclasses.fields(result)
-    }
-    blank = object.__new__(type(result))  # its checks have been passed, and know no batches
+def _same(result: Any, new: Iterator[Any]) -> Any:
+    return result
 
-    def rebuild(new: Iterator[Any]) -> Any:
-        built = copy.copy(blank)
-        for name, rebuild_field in fields.items():
-            object.__setattr__(built, name, rebuild_field(new))
-        return built
 
-    return rebuild
+def _sequence(kind: Any, items: list[Rebuild], new: Iterator[Any]) -> Any:
+    return getattr(kind, "_make", kind)([rebuild(new) for rebuild in items])
+
+
+def _dictionary(entries: dict[Any, Rebuild], new: Iterator[Any]) -> dict[Any, Any]:
+    return {key: rebuild(new) for key, rebuild in entries.items()}
+
+
+def _instance(kind: type, fields: Rebuild, new: Iterator[Any]) -> Any:
+    instance: Any = object.__new__(kind)  # its checks have been passed, and know no batches
+    for name, value in fields(new).items():
+        object.__setattr__(instance, name, value)
+    return instance
 
 
 @dataclasses.dataclass(frozen=True)

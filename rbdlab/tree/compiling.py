@@ -11,7 +11,7 @@ import numpy as np
 from rbdlab.compiled.counting import Operations, count
 from rbdlab.compiled.errors import CompileError
 from rbdlab.compiled.function import Compiled
-from rbdlab.compiled.recording import Recording, Shape, name_of, record
+from rbdlab.compiled.recording import RECORDING, Recording, Shape, name_of, record
 from rbdlab.numerics.anynumber import array, is_symbolic
 from rbdlab.tree.model import Model
 
@@ -125,7 +125,8 @@ def _inputs(
     own = list(inspect.signature(function).parameters.values())
     if model is not None and own and own[0].kind != own[0].VAR_POSITIONAL:
         own = own[1:]
-    names, by_position = [], []
+    names: list[str] = []
+    by_position: list[str] = []
     for p in own:
         if p.kind == p.VAR_POSITIONAL:
             more = [name for name in shapes if name not in {other.name for other in own}]
@@ -158,9 +159,11 @@ def _inputs(
 def _with_parameters(model: Any, chosen: dict[str, Any]) -> Model:
     if callable(model):
         return model(**chosen)
-    if not chosen:
+    numbers = [model.gravity, *(x for b in model.bodies for x in (b.I, b.origin, b.joint.S))]
+    if not chosen and not any(map(is_symbolic, numbers)):
         return model
-    graph, used = np.ravel(next(iter(chosen.values())))[0].graph, set()
+    graph: Any = RECORDING.get()
+    used: set[str] = set()
 
     def substituted(x: Any) -> Any:
         if dataclasses.is_dataclass(x) and not isinstance(x, type):

@@ -6,7 +6,16 @@ from typing import TypeAlias
 import numpy as np
 
 from rbdlab.errors import SingularError
-from rbdlab.numerics.anynumber import Array, ArrayLike, inverse, symmetric, tidy
+from rbdlab.numerics.anynumber import (
+    Array,
+    ArrayLike,
+    factorize,
+    forbid,
+    inverse,
+    is_symbolic,
+    symmetric,
+    tidy,
+)
 from rbdlab.tree.dynamics import bias_torque, gravity_torque, mass_matrix, solve_mass
 from rbdlab.tree.kinematics import Frame, jacobian, jacobian_rate
 from rbdlab.tree.model import Model
@@ -98,6 +107,10 @@ def _require_full_rank(J: Array, names: list[str]) -> None:
     if J.dtype == object:
         if m > nv:
             raise SingularError(f"Λ does not exist: {why}. Choose fewer directions.")
+        if not is_symbolic(J):  # compiled code cannot find the direction, but can refuse
+            error = SingularError(f"Λ does not exist: {why}. The plain function says how.")
+            for pivot in factorize(J @ J.T).diagonal():
+                forbid(pivot <= 1e-14 * (J * J).sum(), lambda: error)
         return
     U, gains, _ = np.linalg.svd(J)
     if m > nv or gains[-1] <= 1e-7 * gains[0]:

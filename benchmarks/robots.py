@@ -1,0 +1,97 @@
+"""The robots that are timed, as each library's own model."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import peers
+
+import rbdlab as rb
+from rbdlab import inertia, se3, so3
+
+#: File, and whether the root is free. Only the first three were looked at while tuning.
+ROBOTS = {
+    "UR5": ("ur5_robot", False),
+    "Solo 12": ("solo12", True),
+    "Talos": ("talos_reduced", False),
+    "Kinova": ("kinova", False),
+    "Panda": ("panda", False),
+    "ANYmal C": ("anymal_c_simple/anymal", True),
+    "G1": ("g1_29dof_rev_1_0", True),
+    "iCub": ("icub_reduced", True),
+}
+
+
+@dataclass(frozen=True)
+class Robot:
+    """Our model and Pinocchio's, and one state: q, qd and a third vector."""
+
+    name: str
+    pair: peers.Pair
+
+    @property
+    def model(self) -> rb.Model:
+        return self.pair.model
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.model.nv})"
+
+    def state(self) -> tuple[np.ndarray, ...]:
+        return self.pair.random_state()
+
+    def pin_arguments(self) -> tuple[Any, ...]:
+        pair, (q, qd, x) = self.pair, self.state()
+        return pair.pin, pair.data, pair.pin_q(q), pair.pin_v(qd), pair.pin_v(x)
+
+    def batch(self, n: int) -> list[np.ndarray]:
+        rng = np.random.default_rng(0)
+        q = [self.model.random_q(rng) for _ in range(100)]
+        return [np.resize(q, (n, self.model.nq)), *rng.normal(size=(2, n, self.model.nv))]
+
+
+@cache
+def robot(name: str) -> Robot:
+    file, floating = ROBOTS[name]
+    return Robot(name, peers.load(peers.urdf(file), floating))
+
+
+def for_modern_robotics(model: rb.Model) -> tuple[Any, ...]:
+    """g, Ftip, Mlist, Glist and Slist of a chain: the last arguments of its functions."""
+    H, screws = np.eye(4), []
+    for body in model.bodies:
+        H = H @ body.origin
+        screws.append(se3.Ad(H) @ body.joint.S[:, 0])
+    origins = np.array([*(body.origin for body in model.bodies), np.eye(4)])
+    inertias = np.array([body.I for body in model.bodies])
+    return model.gravity, np.zeros(6), origins, inertias, np.transpose(screws)
+
+
+def for_mujoco(model: rb.Model, dt: float) -> Any:
+    """The same bodies and joints for MuJoCo, with RK4 and without contacts, limits or damping."""
+    import mujoco
+
+    spec = mujoco.MjSpec()
+    spec.option.timestep, spec.option.gravity = dt, model.gravity
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_RK4
+    spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
+    spec.option.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
+    spec.compiler.balanceinertia, spec.compiler.boundinertia = True, 1e-9
+    types = {"revolute": "HINGE", "prismatic": "SLIDE", "free": "FREE"}
+    made = {rb.GROUND: spec.worldbody}
+    for i, body in enumerate(model.bodies):
+        (R, xi), (mass, com, J) = se3.split(body.origin), inertia.to_com(body.I)
+        moments, axes = np.linalg.eigh(J)
+        made[i] = made[body.parent].add_body(
+            pos=xi,
+            quat=np.roll(so3.to_quaternion(R), 1),
+            mass=mass,
+            ipos=com,
+            iquat=np.roll(so3.to_quaternion(axes * np.linalg.det(axes)), 1),
+            inertia=moments.clip(0),
+            explicitinertial=True,
+        )
+        kind = getattr(mujoco.mjtJoint, f"mjJNT_{types[body.joint.kind]}")
+        made[i].add_joint(type=kind, axis=body.joint.S[:3, 0] + body.joint.S[3:, 0])
+    return spec.compile()
