@@ -87,7 +87,7 @@ def _read(lines: Iterator[str], joints: list[str], chosen: Choice) -> Array:
         for cells in reader:
             if not (cells and cells[0].strip()) and not "".join(cells).strip():
                 continue
-            if cells[0].startswith("#"):
+            if cells[0].startswith("# "):  # a comment, and not a spreadsheet's #DIV/0!
                 continue
             row = above + reader.line_num
             if len(cells) > width and "".join(cells[width:]).strip():
@@ -97,10 +97,11 @@ def _read(lines: Iterator[str], joints: list[str], chosen: Choice) -> Array:
                 )
             yield row, wanted(cells + [""] * (width - len(cells)))
 
-    parts, places, remaining = [], [], rows()
+    parts: list[Array] = []
+    places, remaining = [], rows()
     while chunk := list(islice(remaining, CHUNK)):
-        if not parts and key(chunk[0][1][0]) in UNITS["t"]:  # a row of units below the header
-            units = (cell.strip(" ()[]") for cell in chunk.pop(0)[1])
+        if not parts and _are_units(chunk[0][1], columns):
+            units = (cell.strip(" ()[]-") for cell in chunk.pop(0)[1])
             columns = [replace(c, unit=u or c.unit) for c, u in zip(columns, units, strict=True)]
         places.append(np.array([row for row, _ in chunk], dtype=int))
         parts.append(numbers.of(chunk))
@@ -115,6 +116,12 @@ def _read(lines: Iterator[str], joints: list[str], chosen: Choice) -> Array:
         )
     table *= [column.factor for column in columns]
     return table
+
+
+def _are_units(cells: Sequence[str], columns: Sequence[Column]) -> bool:
+    """Whether this is a row of units below the header, in which a dash stands for none."""
+    known = (key(cell) in UNITS[c.quantity] for cell, c in zip(cells, columns, strict=True))
+    return not re.search(r"\d", "".join(cells)) and (any(known) or not key("".join(cells)))
 
 
 def _find_header(
@@ -162,6 +169,7 @@ class _Numbers:
             raise ValueError(f"{where} is empty. Fill it in, or delete the row.")
         if grouped := re.fullmatch(r"[-+]?\d{1,3}([\s.,'’])\d{3}(\1\d{3})*(?!\1)[.,]\d+", text):
             text = text.replace(grouped[1], "")
+        text = re.sub(r"(?<=\d)[\xa0\u202f'’](?=\d{3})", "", text)
         found = re.fullmatch(r"[-+]?(?=[.,]?\d)\d*(?:([.,])\d*)?([eE][-+]?\d+)?", text)
         if not found or not np.isfinite(value := float(text.replace(",", "."))):
             raise ValueError(f"{where}: {cell!r:.40} is not a number")

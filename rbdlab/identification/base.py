@@ -127,7 +127,7 @@ def independent_columns(Y: Array, order: Sequence[int], tolerance: float) -> Arr
 
     Clearly independent ones go first, so that no formula rests on a nearly vanishing column.
     """
-    rest, kept = np.linalg.qr(Y, mode="r").T, []  # what is new in each column, as a row
+    rest, kept = np.transpose(np.linalg.qr(Y, mode="r")), []  # what is new in each column, as a row
     for least in np.geomspace(max(0.02, tolerance), tolerance, 6):
         for k in order:
             if k not in kept and (length := np.linalg.norm(rest[k])) > least:

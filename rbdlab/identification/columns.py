@@ -68,7 +68,7 @@ class Columns:
             qdd[:, body.v] *= reach * acceleration / np.pi
         states = zip(map(model.normalized, q), qd, qdd, strict=True)
         Y = np.array([regressor(model, *state) for state in states])
-        return np.vstack(np.concatenate((Y, self.of_drives(qd, qdd, np.sign(qd))), axis=2))
+        return np.concatenate(np.concatenate((Y, self.of_drives(qd, qdd, np.sign(qd))), axis=2))
 
 
 def damping(model: Model) -> Array:

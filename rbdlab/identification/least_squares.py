@@ -17,7 +17,7 @@ FINEST = 1e-5  # no standard error is less: a spline's derivatives are never exa
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """β, its covariance, and as orthonormal columns the directions that were not estimated."""
+    """β, its covariance, and as columns the directions in which β could move unnoticed."""
 
     values: Array
     covariance: Array
@@ -44,7 +44,8 @@ def estimate(Y: Array, Y_noise: Array, tau: Array, guess: Array, overlap: float 
         scaled, sigma = residual / sigma, np.sqrt((residual**2).sum(0) / freedom.sum(0)) + floor
     bias = solver @ (solver.T @ (E.T @ (E @ values)))  # noise in Y shrinks the estimate
     covariance = solver @ _noise_covariance(Q, scaled, freedom, overlap) @ solver.T
-    return Estimate(values, covariance + np.outer(bias, bias) + FINEST**2 * np.eye(n), unseen)
+    covariance += np.outer(bias, bias) + FINEST**2 * np.eye(n)
+    return Estimate(values, covariance, unseen - solver @ (np.concatenate(Q).T @ (A @ unseen)))
 
 
 def _excited(A: Array, E: Array) -> tuple[Array, Array]:
@@ -67,7 +68,7 @@ def _noise_covariance(Q: Array, residual: Array, freedom: Array, overlap: float)
     for near in np.array_split(np.arange(len(Q)), max(len(Q) // NEIGHBOURS, 1)):
         r = residual[near] / np.sqrt(freedom[near].sum(axis=0))
         root = np.linalg.qr(r, mode="r")  # rootᵀ root is the covariance between the joints
-        B = np.vstack(root @ Q[near])
+        B = np.concatenate(root @ Q[near])
         known = max(freedom[near].sum(axis=0).mean() / overlap, 6)  # Student's t: the noise's size
         total += B.T @ B * overlap * known / (known - 2)  # is itself a guess from so many numbers
     return total

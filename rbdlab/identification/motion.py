@@ -8,10 +8,11 @@ from rbdlab.identification.filtering import band, fade
 from rbdlab.identification.smoothing import SHORTEST, Clock, best_steps, derivatives
 from rbdlab.numerics import checks
 from rbdlab.numerics.anynumber import Array, ArrayLike
-from rbdlab.tree.model import Model
+from rbdlab.tree.model import Body, Model
 
 FEWEST_SAMPLES = 50
 GAP = 5  # a step in time this many times longer than nine in ten of the others
+STILL = 0.005  # rad or m: a joint stands still if it moves less, and a hundredth of another's
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,19 @@ class Samples:
         steps = np.maximum(np.minimum(self.steps / 1.4, per_period / 2.5), 2)
         return self._twins(steps, fade(self.clock, cutoff))
 
+    def _still(self) -> list[Body]:
+        spread = self.x[:, : self.model.nq].std(axis=0)
+        small = spread < min(STILL, spread.max() / 100)
+        return [b for b in self.model.joints.values() if b.joint.nv == 1 and small[b.q.start]]
+
     def _twins(self, steps: Array, weights: Array) -> tuple[Motion, Motion]:
         def rms(x: Array) -> Array:
             return np.sqrt(np.average(x**2, 0, weights))
 
         again = self.x + self.noise * np.random.default_rng(0).standard_normal(self.x.shape)
+        for body in self._still():  # all that such a joint's sensor shows is noise, of any colour
+            shown = self.x[::-1, body.q.start]
+            again[:, body.q.start] = self.x[:, body.q.start] + shown - shown.mean()
         both = derivatives(self.clock, np.hstack((self.x, again)), np.tile(steps, 2))
         x, rate, rate_of_rate = np.stack(np.split(both, 2, axis=2), axis=1)
         q, qd, qdd, nq = x, rate, rate_of_rate, self.model.nq
@@ -74,7 +83,8 @@ class Samples:
                 elif rms(qd[0, :, j] - rate[0, :, i]) > 2 * rms(rate[1, :, i] - rate[0, :, i]):
                     # The noise in q cannot explain the difference: the recorded qd is noisy or late.
                     qd[..., j], qdd[..., j] = rate[..., i], rate_of_rate[..., i]
-        direction = np.sign(qd) * (abs(qd) > 2 * rms(qd[1] - qd[0]) + 1e-9)
+        unsure = 2 * rms(qd[1] - qd[0]) + 1e-9
+        direction = np.sign(qd) * (abs(qd) > unsure) * (rms(qd[0]) > unsure)
         one, twin = map(Motion, q, qd, qdd, direction)
         return one, twin
 
