@@ -39,19 +39,18 @@ def decimals(values: Any) -> int:
     return min(2 - power, 6) if power < 0 else min(max(3 - power, 0), 2)
 
 
-def ledger(lines: Sequence[Line], heads: Sequence[str] = ()) -> str:
+def ledger(lines: Sequence[Line], heads: Sequence[str] = (), digits: int | None = None) -> str:
     """A table with a row for each line. Two `heads` stand over the halves of six-vectors."""
     right = [line.values for line in lines if line.marks is False]
-    digits, rows = decimals(np.concatenate(right)), []
+    digits, rows = decimals(np.concatenate(right)) if digits is None else digits, []
     if heads:
         cells = (f'<td colspan="3" style="{SMALL};text-align:center">{h}</td>' for h in heads)
         rows.append(f"<tr><td></td>{''.join(cells)}</tr>")
     for line in lines:
         rule = "border-top:1px solid var(--rbd-soft);" * line.ruled
         words = line.words and f'<div style="{SMALL}">{html.escape(line.words)}</div>'
-        cells = [
-            f'<td style="{rule}padding:2px 0;text-align:left">{mathml(line.symbol)}{words}</td>'
-        ]
+        symbol = line.symbol and mathml(line.symbol)
+        cells = [f'<td style="{rule}padding:2px 0;text-align:left">{symbol}{words}</td>']
         for k, (x, marked) in enumerate(np.broadcast(line.values, line.marks)):
             text = f"{x:z.{digits}f}" if abs(x) < 1e6 else f"{x:.0e}"
             style = rule + "padding:2px 2px 2px 3px;font-size:11.5px;text-align:right;"

@@ -44,13 +44,14 @@ class Picture:
         at, i = self.at, step.body
         close = close and i is not None
         size = self.radius * (0.35 if close else 1)
-        here = np.eye(4) if i is None else at.H_s[step.others[0] if step.quantity == "M" else i]
-        scene.camera(1.3 * size, here[:3, 3] if close else self.center, grid=self.low)
+        j = GROUND if i is None else step.others[0] if step.quantity == "M" else i
+        here = at.H_s[j]
+        center = here[:3, 3] if close else self.center
+        scene.camera(1.12 * size, center, azimuth=-42, grid=self.low)
         self._robot(scene, step, done)
-        name = "s" if i is None else str(step.others[0] if step.quantity == "M" else i)
+        name = "s" if j == GROUND else str(j)
         scene.frame(here, name, size=0.16 * size, letters=False, opacity=0.7)
-        if i is not None and step.kind == "joint":
-            j = step.others[0] if step.quantity == "M" else i
+        if step.kind == "joint":
             for S in at.model.bodies[j].joint.S.T:
                 point, direction, _ = se3.screw_axis(S)
                 ends = point - 0.7 * size * direction, point + 0.7 * size * direction
@@ -76,7 +77,7 @@ class Picture:
             self.at.q,
             highlight={link: LIT for link, body in carrier.items() if body in lit},
             fade=[link for link, body in carrier.items() if i is not None and body not in plain],
-            opacity=0.75,
+            opacity=0.6,
         )
 
     def _apparent_mass(self, scene: Scene, mass: Floats, pose: Floats, size: float) -> None:
@@ -91,8 +92,8 @@ class Picture:
             scene.label([0, 0, radii[-1]], text, "inertia", pose=H)
 
     def _arrows(self, scene: Scene, arrows: Sequence[Arrow], size: float, motion: bool) -> None:
-        """All on one scale, on which a lever of a third of the robot's size relates the halves."""
-        lever = 0.6 * self.radius
+        """All on one scale. A lever in proportion to the robot relates angular to linear parts."""
+        lever = self.radius * (1 if motion else 0.4)
         halves = np.array([lever if motion else 1 / lever, 1.0])
         lengths = [np.linalg.norm(a.value.reshape(2, 3), axis=1) * halves for a in arrows]
         longest = np.max(lengths, initial=0)
@@ -116,7 +117,7 @@ class Picture:
                     arrow.value.reshape(2, 3)[half],
                     label,
                     color,
-                    scale=0.62 * size * halves[half] / longest,
+                    scale=0.58 * size * halves[half] / longest,
                     angular=half == 0,
                     width=0.6 if aside else 1,
                     opacity=0.55 if aside else 1,

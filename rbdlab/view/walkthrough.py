@@ -54,8 +54,8 @@ EXCERPTS = {
     },
 }
 CAPTION = (
-    "Each step shows one result, in the frame of the body that is lit. Double heads are angular. "
-    "The arrows of one step share a scale."
+    "Numbers are in the frame that is drawn. Double heads are angular. "
+    "Each step scales its arrows anew."
 )
 
 
@@ -194,7 +194,9 @@ def _motion(
     rng = np.random.default_rng(0)
     rates = (rng.uniform(0.5, 1.5, (2, model.nv)) * rng.choice([-1, 1], (2, model.nv))).round(1)
     if q is None:
-        q = model.normalized(0.7 * model.neutral() + 0.3 * model.random_q(rng))
+        share = np.full(model.nq, 0.3)
+        share[: 7 * model.floating] = 0  # a free root stays upright
+        q = model.normalized((1 - share) * model.neutral() + share * model.random_q(rng))
     at = Setting(model, q, rates[0] if qd is None else qd, W_ext)
     if qdd is None:
         qdd = rates[1] if tau is None else rbdlab.forward_dynamics(model, q, at.qd, tau, W_ext)
@@ -249,12 +251,8 @@ def _numbers(scene: Scene, step: Step, row: Row | None) -> None:
     if step.split:
         colors = {"motor": "torque", "constraint": "constraint"}
         lines = [Line(t.symbol, t.value, color=colors.get(t.words, "ink")) for t in step.split]
-        _html(
-            scene,
-            ledger.ledger(
-                lines, ("angular", "linear") if step.quantity == "M" else HEADS["wrench"]
-            ),
-        )
+        heads = ("angular", "linear") if step.quantity == "M" else HEADS["wrench"]
+        _html(scene, ledger.ledger(lines, heads, min(ledger.decimals(lines[0].values), 3)))
     if not step.terms:
         digits = max(ledger.decimals(step.value), 2)
         scene.readout(f"${step.symbol}$", step.value.squeeze(), digits=digits)
@@ -267,7 +265,8 @@ def _numbers(scene: Scene, step: Step, row: Row | None) -> None:
     square = step.kind == "inertia"
     pick = np.diagonal if square else np.asarray
     lines = [
-        Line(r"\ " if square else term.symbol, pick(term.value), term.words) for term in step.terms
+        Line("" if square else term.symbol, pick(term.value), term.words.removeprefix("the "))
+        for term in step.terms
     ]
     color = LOOKS[step.kind][1] if step.kind in LOOKS else "ink"
     lines.append(Line(step.symbol, pick(step.value), color=color, ruled=True))

@@ -1,6 +1,7 @@
 // Items as three.js objects. Thicknesses are fractions of the camera's extent, so that a scene
 // looks the same at any size.
 
+const MANY = 150; // more arrows or points than this get fewer facets
 const geometries = {};
 
 function geometry(name) {
@@ -14,6 +15,7 @@ function geometry(name) {
     bead: () => new THREE.SphereGeometry(1, 6, 4),
     shaft: () => upright(new THREE.CylinderGeometry(1, 1, 1, 10), 0.5),
     wire: () => upright(new THREE.CylinderGeometry(1, 1, 1, 5, 1, true), 0.5),
+    spike: () => upright(new THREE.CylinderGeometry(0, 1, 1, 6), 0.5),
     head: () => upright(new THREE.CylinderGeometry(0, 1, 1, 14), 0.5),
   }[name]());
 }
@@ -41,6 +43,7 @@ function transformed(H, points, i) {
   return [0, 4, 8].map((r) => H[r] * x + H[r + 1] * y + H[r + 2] * z + H[r + 3]);
 }
 
+const norm = (v) => Math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
 const ahead = (p, d, s) => [p[0] + s * d[0], p[1] + s * d[1], p[2] + s * d[2]];
 
 // Copies of one geometry, drawn in one call.
@@ -145,7 +148,7 @@ class Glyph {
   }
 
   arrow(start, vector, radius, heads, color) {
-    const length = Math.hypot(...vector);
+    const length = norm(vector);
     if (length < radius / 20) return;
     if (this.strokes.length < 12) this.strokes.push([start, ahead(start, vector, 1)]);
     const d = vector.map((x) => x / length);
@@ -153,10 +156,22 @@ class Glyph {
     const head = 7 * radius * shrink,
       pitch = 0.75 * head;
     const shaft = length - head - (heads - 1) * pitch;
-    this.batch("shaft").add(start, d, radius * Math.sqrt(shrink), shaft, color);
+    this.batch(this.many ? "wire" : "shaft").add(
+      start,
+      d,
+      radius * Math.sqrt(shrink),
+      shaft,
+      color,
+    );
     for (let i = 0; i < heads; i++) {
       const base = ahead(start, d, shaft + i * pitch);
-      this.batch("head").add(base, d, 2.7 * radius * Math.sqrt(shrink), head, color);
+      this.batch(this.many ? "spike" : "head").add(
+        base,
+        d,
+        2.7 * radius * Math.sqrt(shrink),
+        head,
+        color,
+      );
     }
   }
 
@@ -169,8 +184,9 @@ class Arrows extends Glyph {
   fill(item, frame, extent) {
     const at = sample(item.at, frame),
       vector = sample(item.vector, frame);
+    this.many = at.length > 3 * MANY;
     for (let i = 0; i < at.length; i += 3) {
-      const shaft = [...vector.subarray(i, i + 3)];
+      const shaft = [vector[i], vector[i + 1], vector[i + 2]];
       const radius = 0.0125 * extent * item.width;
       this.arrow(at.subarray(i, i + 3), shaft, radius, item.heads, this.color(i / 3));
     }
@@ -194,7 +210,7 @@ class Points extends Glyph {
   fill(item, frame, extent) {
     const at = sample(item.at, frame),
       radii = item.radius && sample(item.radius, frame);
-    const many = at.length > 3 * 150;
+    const many = at.length > 3 * MANY;
     for (let k = 0; 3 * k < at.length; k++) {
       const r = radii ? radii[k] : (many ? 0.014 : 0.028) * extent;
       const center = at.subarray(3 * k, 3 * k + 3);
@@ -223,7 +239,7 @@ class Lines extends Glyph {
       for (let i = first + 1; i <= last; i++) {
         const q = transformed(H, at, k * points + i);
         const step = ahead(q, p, -1),
-          length = Math.hypot(...step);
+          length = norm(step);
         if (length < (i < last ? radius : radius / 100)) continue; // too short to see
         const d = step.map((x) => x / length);
         const piece = (from, to) =>
