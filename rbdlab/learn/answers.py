@@ -11,6 +11,8 @@ import numpy as np
 
 from rbdlab.framed import Framed
 
+MAX_NUMBERS = 100_000
+
 
 class Unsolved(Exception):
     """The answer is still a placeholder."""
@@ -44,6 +46,8 @@ def plain(answer: Any, symbols: Mapping[str, Any]) -> Any:
     if isinstance(answer, np.ndarray) and answer.dtype.kind in "OU":
         return plain(answer.tolist(), symbols)
     values = np.asarray(answer)
+    if values.size > MAX_NUMBERS:
+        raise Unreadable(f"Your answer has {values.size:,} numbers, far more than were asked for.")
     if values.dtype.kind == "c" and np.all(abs(values.imag) <= 1e-12 * (1 + abs(values.real))):
         values = values.real
     if values.dtype.kind == "c":

@@ -34,8 +34,7 @@ def attempt(question: Question, answer: Any) -> Attempt:
             return _run(question, answer)
         if question.kind == "choice":
             return Attempt("answered", [chosen(answer, question.choices)])
-        shown = {k: v for k, v in question.given.items() if not k.startswith("_")}
-        known = shown if question.kind == "expression" else {}
+        known = question.shown if question.kind == "expression" else {}
         return Attempt("answered", [plain(answer, known | trial) for trial in question.trials])
     except (Unsolved, NotImplementedError):
         return Attempt("unsolved", message=_unsolved(question, answer))

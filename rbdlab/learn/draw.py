@@ -72,6 +72,14 @@ class Draw:
         K = so3.tilde(r)
         return np.eye(3) + 2 * (K + K @ K) / (1 + r @ r)
 
+    def square_rotation(self) -> Array:
+        """A rotation that puts axes onto axes, as can be read off a picture. It is never Rᵀ."""
+        while True:
+            x, y = (np.eye(3)[i] * self.choice((-1, 1)) for i in self.shuffled(range(3))[:2])
+            R = np.column_stack((x, y, so3.tilde(x) @ y)) + 0.0
+            if not np.array_equal(R, R.T):
+                return R
+
     def pose(self) -> Array:
         return se3.pose(self.rotation(), self.vector())
 

@@ -70,7 +70,7 @@ class Result:
         )
 
     def _ipython_display_(self) -> None:
-        if _just_shown != [(self, _shell().execution_count)]:
+        if _just_shown != [(self, shell().execution_count)]:
             show(self)
         _just_shown.clear()
 
@@ -78,13 +78,13 @@ class Result:
 _just_shown: list[tuple[Result, int]] = []  # so that a cell's last line is not shown twice
 
 
-def _shell() -> Any:
+def shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
 def publish(bundle: dict[str, Any]) -> None:
     """Put a MIME bundle into the running cell's output. Outside IPython, do nothing."""
-    if _shell():
+    if shell():
         from IPython.display import display
 
         display(bundle, raw=True)
@@ -92,9 +92,9 @@ def publish(bundle: dict[str, Any]) -> None:
 
 def show(result: Result, attached: dict[str, Any] | None = None) -> Result:
     """Show a result at once, wherever in a cell the check stands."""
-    if shell := _shell():
+    if kernel := shell():
         publish({"text/plain": repr(result), "text/html": result._repr_html_(), **(attached or {})})
-        _just_shown[:] = [(result, shell.execution_count)]
+        _just_shown[:] = [(result, kernel.execution_count)]
     return result
 
 

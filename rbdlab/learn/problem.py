@@ -14,6 +14,7 @@ from rbdlab.learn.draw import Draw
 Kind = Literal["value", "function", "expression", "choice", "written"]
 Reread = tuple[int, str] | str
 """(lecture number, section heading), or free text for a source outside the course."""
+_PLACEHOLDER = re.compile(r"<<(\w+)>>")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,8 @@ class Problem:
     tolerance: float | None = None
     trials: int = 4
     title: str = ""
-    picture: Callable[..., Any] | None = None
+    picture: Callable[..., Any] | None = None  # draws the given values into `scene`
+    caption: str = "Your own mechanism. Drag to look at it from other sides."
     points: float = 1
     version: int = 1
 
@@ -75,6 +77,15 @@ class Problem:
             return "expression"
         return "choice" if self.choices else "value"
 
+    @property
+    def heading(self) -> str:
+        return self.title or self.name.replace("_", " ").capitalize()
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether the statement's own words differ from student to student."""
+        return not isinstance(self.statement, str) or bool(_PLACEHOLDER.search(self.statement))
+
     def ask(self, *key: str) -> "Question":
         """This problem with the numbers that belong to `key`, such as a term, a set and an ID."""
         given = call(self.given, {"draw": Draw(*key, self.name, "given")}) or {}
@@ -83,13 +94,12 @@ class Problem:
             draws = (Draw(*key, self.name, "trial", trial=n) for n in range(self.trials))
             trials = [call(vary, {**given, "draw": draw}) for draw in draws]
         choices = call(self.choices, given) or {}
+        statement = inspect.cleandoc(call(self.statement, given))
         return Question(
             name=self.name,
-            title=self.title or self.name.replace("_", " ").capitalize(),
+            title=self.heading,
             kind=self.kind,
-            statement=re.sub(
-                r"<<(\w+)>>", lambda match: _typed(given[match[1]]), call(self.statement, given)
-            ),
+            statement=_PLACEHOLDER.sub(lambda name: _typed(given[name[1]]), statement),
             given=given,
             trials=trials,
             choices={str(label): text for label, text in choices.items()},
@@ -113,6 +123,11 @@ class Question:
     instead_of: list[str]
     points: float
     version: int
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """The given values that the student may see."""
+        return {name: value for name, value in self.given.items() if not name.startswith("_")}
 
 
 def call(definition: Any, values: Mapping[str, Any]) -> Any:

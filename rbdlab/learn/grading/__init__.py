@@ -1,0 +1,1 @@
+"""The instructor's side: from handed-in files to grades, feedback and a class report."""

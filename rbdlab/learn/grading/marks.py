@@ -1,0 +1,107 @@
+"""Points and comments that are entered by hand. Their file is only ever appended to."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rbdlab.learn.grading.tables import Table, as_csv, label, read_table, same_id
+from rbdlab.learn.problem_set import HomeworkError
+
+TOTAL = "total"
+HEADER = ["student", "problem", "points", "comment"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    student: str
+    problem: str  # or TOTAL
+    points: float | None = None
+    comment: str = ""
+
+
+def _table(path: Path) -> Table:
+    table = read_table(path, lambda row: set(row) >= set(HEADER[:3]))
+    if table is None:
+        raise HomeworkError(f"{path} needs the columns {', '.join(HEADER)}.")
+    return table
+
+
+def read_marks(path: Path, problems: Collection[str]) -> list[Mark]:
+    if not path.exists():
+        return []
+    table, names, marks = _table(path), {label(name): name for name in (*problems, TOTAL)}, []
+    for line, row in table.rows:
+        student, problem, points, comment = (
+            "" if (i := table.column(name)) is None else row[i] for name in HEADER
+        )
+        if not (problem or points):
+            continue
+        if label(problem) not in names or not student:
+            raise HomeworkError(
+                f"{path}, line {line}: expected a student and one of {', '.join(names.values())}; "
+                f"found {student!r} and {problem!r}."
+            )
+        if table.separator == "," and points.isdigit() and comment.isdigit():
+            raise HomeworkError(f"{path}, line {line}: write {points},{comment} with a point.")
+        marks.append(Mark(student, names[label(problem)], _points(points, path, line), comment))
+    return marks
+
+
+def _points(text: str, path: Path, line: int) -> float | None:
+    try:
+        if not text or math.isfinite(points := float(text.replace(",", "."))):
+            return points if text else None
+    except ValueError:
+        pass
+    raise HomeworkError(f"{path}, line {line}: {text!r} is not a number of points.")
+
+
+def by_student(marks: Iterable[Mark]) -> dict[str, dict[str, Mark]]:
+    """Of several rows for one problem, the last points and the last comment count."""
+    table: dict[str, dict[str, Mark]] = {}
+    for mark in marks:
+        own = table.setdefault(same_id(mark.student), {})
+        old = own.get(mark.problem, mark)
+        points = old.points if mark.points is None else mark.points
+        own[mark.problem] = Mark(mark.student, mark.problem, points, mark.comment or old.comment)
+    return table
+
+
+def append_marks(path: Path, marks: list[Mark]) -> None:
+    """Add rows in the file's own separator and order of columns."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(as_csv([HEADER]), encoding="utf-8-sig", newline="")
+    if marks:
+        table = _table(path)
+        rows = [[vars(mark).get(heading) for heading in table.header] for mark in marks]
+        gap = "" if path.read_bytes().endswith((b"\n", b"\r")) else "\r\n"
+        with path.open("a", encoding="utf-8", newline="") as file:
+            file.write(gap + as_csv(rows, table.separator))
+
+
+def edits(grades: Path, as_written: Path, problems: Collection[str]) -> list[Mark]:
+    """The points that were changed by hand in a grades file since it was written."""
+    before, after = (_cells(path, problems) for path in (as_written, grades))
+    changed = {key: mark for key, mark in after.items() if key in before and mark != before[key]}
+    marks = []
+    for (student, file, name), points in changed.items():
+        parts = (after.get((student, file, problem)) or 0 for problem in problems)
+        follows = name == TOTAL and math.isclose(points or 0, sum(parts), abs_tol=1e-6)
+        if student and points is not None and not follows:
+            marks.append(Mark(student, name, points))
+    return marks
+
+
+def _cells(path: Path, problems: Collection[str]) -> dict[tuple[str, str, str], float | None]:
+    table = read_table(path, lambda row: {"student", TOTAL} <= set(row))
+    if table is None:
+        return {}
+    who, file = table.header.index("student"), table.column("file")
+    return {
+        (same_id(row[who]), "" if file is None else row[file], name): _points(row[i], path, line)
+        for name in (*problems, TOTAL)
+        if (i := table.column(name)) is not None
+        for line, row in table.rows
+    }

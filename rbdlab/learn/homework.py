@@ -1,0 +1,158 @@
+"""Homework as the student meets it: their own numbers, a check that records, and the score."""
+
+import html
+import textwrap
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from rbdlab.learn import feedback, records
+from rbdlab.learn.attempt import attempt
+from rbdlab.learn.feedback import Result
+from rbdlab.learn.judge import judge
+from rbdlab.learn.packing import ClosedSet
+from rbdlab.learn.pictures import Picture, picture_of
+from rbdlab.learn.problem import Question, fresh
+from rbdlab.learn.problem_set import HomeworkError, ProblemSet, identity, load
+
+NO_ID = "Type your ID into `student` in the first cell and run all again: these are sample numbers."
+
+
+class Homework:
+    """One student's copy of a problem set.
+
+    >>> hw = Homework("twists", " Ada ")
+    >>> hw.given("hatch").speed == Homework("twists", "ADA").given("hatch").speed
+    True
+    >>> hw.check("hatch", ...).status
+    'unsolved'
+    """
+
+    def __init__(
+        self, problems: str | Path | ProblemSet | ClosedSet, student: str | int, term: str = ""
+    ) -> None:
+        self.student, self.term = " ".join(str(student).split()), term
+        self._results: dict[str, Result] = {}
+        self._sheet: dict[str, tuple[Question, Picture | None]] = {}
+        self._set: ProblemSet | None = None
+        if isinstance(problems, ClosedSet):
+            self._sheet, self.term = problems.sheet(self.student), problems.term
+            self.name, self.title = problems.name, problems.title
+        else:
+            self._set = load(problems)
+            self.name, self.title = self._set.name, self._set.title
+            for name in self._set.current:
+                self._ask(name)
+        greeting = f"These are the numbers of `{self.student}`." if identity(student) else NO_ID
+        bundle = {"text/plain": greeting, "text/html": feedback.markup(greeting)}
+        feedback.publish(bundle | {records.MIME: self._opening()})
+
+    def _opening(self) -> dict[str, Any]:
+        return records.opening(self.name, str(self.term), self.student)
+
+    def _ask(self, name: str, version: int | None = None) -> None:
+        if self._set:
+            problem = self._set.problem(name, version)
+            question = self._set.ask(problem, self.student, self.term)
+            self._sheet[name] = question, picture_of(problem, question)
+
+    def _question(self, name: str) -> Question:
+        if name not in self._sheet:
+            raise HomeworkError(f"There is no problem {name!r}. This set has {list(self._sheet)}.")
+        return self._sheet[name][0]
+
+    def problem(self, name: str) -> SimpleNamespace:
+        """Show a problem's statement with your numbers and picture, and return the numbers."""
+        self._ask(name)
+        return self._present(name, self._question(name).statement)
+
+    def given(self, name: str, version: int | None = None) -> SimpleNamespace:
+        """The same without the statement, for a notebook that holds that version's already."""
+        self._ask(name, version)
+        note = ""
+        if self._set and self._question(name).version < self._set.current[name].version:
+            note = f"This problem has been corrected: `hw.problem({name!r})` shows the new one."
+        return self._present(name, note)
+
+    def _present(self, name: str, text: str) -> SimpleNamespace:
+        question, picture = self._sheet[name]
+        blocks = [text, "\n".join(f"- **{k}**: {v}" for k, v in question.choices.items())]
+        if question.shown:
+            lines = "\n".join(_assignment(*item) for item in question.shown.items())
+            blocks.append(f"Your numbers:\n```python\n{lines}\n```")
+        if markdown := "\n\n".join(filter(None, blocks)):
+            feedback.publish({"text/plain": markdown, "text/markdown": markdown})
+        if picture and feedback.shell():
+            picture.show()
+        return SimpleNamespace(**fresh(question.shown))
+
+    def check(self, name: str, answer: Any) -> Result:
+        """Give feedback as `rb.check` does, and record the answer in this cell's output."""
+        question = self._question(name)
+        if question.kind == "written":
+            raise HomeworkError(f"{name!r} is marked by hand: write it into the notebook's text.")
+        tried = attempt(question, answer)
+        if self._set:
+            result = judge(self._set.problem(name, question.version), question, tried)
+        elif tried.status == "answered":
+            message = "The feedback comes with your grade."
+            result = Result(name, "recorded", message, notes=tuple(tried.notes))
+        else:
+            result = Result(name, tried.status, tried.message)
+        if tried.status == "answered":
+            self._results[name] = result
+            if not identity(self.student):
+                result = replace(result, notes=(*result.notes, NO_ID))
+        record = self._opening() | records.answer(question, tried)
+        return feedback.show(result, {records.MIME: record})
+
+    def score(self) -> "Score":
+        """The points so far, and what is still open."""
+        rows, still_open, earned, possible = [], [], 0.0, 0.0
+        for number, (question, _) in enumerate(self._sheet.values(), 1):
+            result = self._results.get(question.name, Result(question.name, "unsolved"))
+            state, points = " ".join(feedback.STYLES[result.status][:2]), "?"
+            if question.kind == "written":
+                state = "✎ Marked by hand"
+            elif self._set:
+                points = f"{self._set.points(result):g}"
+                earned, possible = earned + float(points), possible + question.points
+            if question.kind != "written" and result.status not in ("correct", "recorded"):
+                still_open.append(question.name)
+            rows.append((f"{number}. {question.title}", state, f"{points} / {question.points:g}"))
+        summary = f"Still open: {', '.join(still_open)}." if still_open else "Nothing is open."
+        if self._set:
+            summary = f"{earned:g} of {possible:g} checked points so far. {summary}"
+        advice = "Save the notebook, with its outputs, and hand it in." if self.student else NO_ID
+        return Score(earned if self._set else None, still_open, rows, [summary, advice])
+
+
+@dataclass(frozen=True, repr=False)
+class Score:
+    points: float | None  # unknown in a closed set
+    open: list[str]
+    rows: list[tuple[str, str, str]]
+    lines: list[str]
+
+    def __repr__(self) -> str:
+        return "\n".join([*(f"{a:44} {b:30} {c}" for a, b, c in self.rows), *self.lines])
+
+    def _repr_html_(self) -> str:
+        cell = '<td style="text-align:left">{}</td>'.format
+        rows = ("<tr>" + "".join(cell(html.escape(x)) for x in row) + "</tr>" for row in self.rows)
+        lines = (f"<p>{feedback.markup(line)}</p>" for line in self.lines)
+        return (
+            f'<table style="margin:0 0 1em;font-size:1em">{"".join(rows)}</table>{"".join(lines)}'
+        )
+
+
+def _assignment(name: str, value: Any) -> str:
+    """A given value as a line of code. What is long is shortened."""
+    if isinstance(value, np.ndarray):
+        text = np.array2string(value, 100, 4, True, ", ", threshold=40)
+    else:
+        text = repr(value)
+    return f"{name} = " + textwrap.indent(text, " " * (len(name) + 3)).lstrip()
