@@ -29,9 +29,7 @@ def main(numbers: tuple[str, ...] = ()) -> None:
         ]
     print("| Lecture | Run All (s), target 10 | Kernel memory (MB), target 400 |")
     print("| --- | --- | --- |", *lectures, sep="\n")
-    print(
-        "\n| Lecture | Scene | Control | Kernel, median (ms) | Worst (ms) | Target (ms) |"
-    )
+    print("\n| Lecture | Scene | Control | Kernel, median (ms) | Worst (ms) | Target (ms) |")
     print("| --- | --- | --- | --- | --- | --- |", *controls, sep="\n")
 
 

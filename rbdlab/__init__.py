@@ -3,7 +3,18 @@
 from importlib import import_module
 from typing import Any
 
-from rbdlab import constraints, conventions, inertia, linkages, models, point_mass, rigid_body, se3, shapes, so3
+from rbdlab import (
+    constraints,
+    conventions,
+    inertia,
+    linkages,
+    models,
+    point_mass,
+    rigid_body,
+    se3,
+    shapes,
+    so3,
+)
 from rbdlab.errors import FrameError, ModelError, ModelWarning, SimulationError, SingularError
 from rbdlab.framed import Inertia, Momentum, Pose, Twist, Wrench
 from rbdlab.tree import joints
@@ -54,7 +65,11 @@ _LAZY = {
     "simulate_recording": "rbdlab.identification.experiment",
     "load_urdf": "rbdlab.files.urdf",
 }
-_LAZY_MODULES = ("bicycle", "lagrange", "view",)
+_LAZY_MODULES = (
+    "bicycle",
+    "lagrange",
+    "view",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from rbdlab import multipliers
-from rbdlab.errors import ModelError
+from rbdlab.errors import ModelError, SimulationError, SingularError
 from rbdlab.multipliers import CLOSED, NEARLY, Constraint, System, constrained, violated
 from rbdlab.numerics import checks
 from rbdlab.numerics.anynumber import (
@@ -29,6 +29,7 @@ from rbdlab.numerics.anynumber import (
     zeros,
 )
 from rbdlab.numerics.integrate import integrate
+from rbdlab.numerics.redundant import REGULAR
 from rbdlab.numerics.taylor import Taylor, lift
 
 Function: TypeAlias = Callable[..., ArrayLike]
@@ -126,34 +127,39 @@ def simulate(
     masses, n = _masses(m, xi0), xi0.size
     system = _system(masses, g, xi0)
     xi0, v0 = _start(system, xi0, v0, t[0])
-    rank = multipliers.independent(system, xi0.ravel(), t[0])
 
     def active(t: float, y: Array) -> Array:
         xi, v = y[:-1].reshape(2, *xi0.shape).copy()
         return _active(masses, force(t, xi, v) if callable(force) else force, gravity)
 
-    def rate(t: float, y: Array) -> Array:
-        c = multipliers.on_branch(system, y[:n], y[n:-1], t, rank)
-        a, _ = constrained(system.mass(y[:n]), active(t, y).ravel(), c.A, c.bias, rank)
-        return np.concatenate((y[n:-1], a, [1]))
+    def follow(rank: int) -> Array:
+        def rate(t: float, y: Array) -> Array:
+            q, v, F = y[:n], y[n:-1], active(t, y).ravel()
+            if rank == REGULAR:
+                c, floor = system.constraint(q, v, t), multipliers.SINGULAR
+            else:
+                c, floor = multipliers.on_branch(system, q, v, t, rank), multipliers.ROUNDING
+            a, _ = constrained(system.mass(q), F, c.A, c.bias, rank, floor)
+            return np.concatenate((v, a, [1]))
 
-    def observe(t: float, y: Array) -> Array:
-        xi, v = y[:-1].reshape(2, *xi0.shape)
-        c = derivatives(g, xi, v, t)
-        now = _solve(masses, c, active(t, y), rank)
-        return np.concatenate((y[:-1], now.f_c.ravel(), now.multipliers, c.g))
+        def observe(t: float, y: Array) -> Array:
+            xi, v = y[:-1].reshape(2, *xi0.shape)
+            c = derivatives(g, xi, v, t)
+            now = _solve(masses, c, active(t, y), rank)
+            return np.concatenate((y[:-1], now.f_c.ravel(), now.multipliers, c.g))
 
-    def projected(y: Array) -> Array:
-        return np.concatenate((*multipliers.project(system, y[:n], y[n:-1], y[-1], rank), y[-1:]))
+        def projected(y: Array) -> Array:
+            q, v = multipliers.project(system, y[:n], y[n:-1], y[-1], rank)
+            return np.concatenate((q, v, y[-1:]))
 
-    rows = integrate(
-        rate,
-        np.concatenate((xi0.ravel(), v0.ravel(), t[:1])),  # a clock tells `projected` the time
-        t,
-        dt=dt,
-        project=projected if project else lambda y: y,
-        observe=observe,
-    )
+        y0 = np.concatenate((xi0.ravel(), v0.ravel(), t[:1]))  # a clock tells `projected` the time
+        cure = projected if project else lambda y: y
+        return integrate(rate, y0, t, dt=dt, project=cure, observe=observe)
+
+    try:  # much the faster way for many masses, unless they meet a singular pose
+        rows = follow(REGULAR)
+    except (SingularError, SimulationError):
+        rows = follow(multipliers.independent(system, xi0.ravel(), t[0]))
     xi, v, f_c = (x.reshape(len(t), *xi0.shape) for x in np.hsplit(rows[:, : 3 * n], 3))
     return Trajectory(t, xi, v, f_c, *np.hsplit(rows[:, 3 * n :], 2))
 
@@ -191,7 +197,7 @@ def _start(system: System, xi: Array, v: Array, t: float) -> tuple[Array, Array]
             f"constraint {c.A.any(axis=1).argmin()} has no gradient here, so its force has no"
             " direction. It must depend on the positions, and change sign where it holds."
         )
-    if abs(c.g).max() > NEARLY * system.size:
+    if abs(c.g).max() > NEARLY * min(system.size, 1):
         k = abs(c.g).argmax()
         raise ValueError(
             f"the positions miss constraint {k} by about {abs(c.g[k]):.3g} m. {advice}"
@@ -208,7 +214,7 @@ def _system(masses: Array, g: Function, xi: Array) -> System:
     def constraint(q: Array, v: Array, t: Number) -> Constraint:
         return _in_metres(derivatives(g, q.reshape(xi.shape), v.reshape(xi.shape), t))[0]
 
-    M, size = np.diag(masses.ravel()), float(abs(xi).max()) or 1
+    M, size = np.diag(masses.ravel()), max(float(abs(xi).max()), 0.01)
     return System(lambda q: M, constraint, np.add, xi.size, size)
 
 

@@ -14,6 +14,7 @@ from rbdlab.numerics.redundant import solve_redundant
 
 NEARLY = 1e-3  # of a system's size: a state typed to a few decimals is meant to satisfy g = 0
 CLOSED = 1e-11
+ROUNDING = 1e-13  # of A Aᵀ: a constraint that adds no more than this is redundant
 SINGULAR = 1e-8  # of A Aᵀ: a pose this near to a singular one is treated as that pose
 
 
@@ -39,7 +40,7 @@ class System:
 
 
 def constrained(
-    M: Array, F: Array, A: Array, bias: Array, rank: int | None = None, floor: float = 1e-13
+    M: Array, F: Array, A: Array, bias: Array, rank: int | None = None, floor: float = ROUNDING
 ) -> tuple[Array, Array]:
     """The acceleration a and the multipliers λ with M a = F + Aᵀλ and A a + bias = 0.
 
@@ -122,7 +123,9 @@ def independent(system: System, q: Array, t: float) -> int:
     rest = np.zeros(system.nv)
 
     def rank(A: Array) -> int:
-        return int((np.linalg.svd(A, compute_uv=False) > 1e-6 * abs(A).max() + 1e-13).sum())
+        return int(
+            (np.linalg.svd(A, compute_uv=False) > 1e-6 * abs(A).max(initial=0) + 1e-13).sum()
+        )
 
     A = system.constraint(q, rest, t).A
     if rank(A) == min(A.shape):

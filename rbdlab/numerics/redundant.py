@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from rbdlab.numerics.anynumber import Array, Number, array, is_symbolic, solve, where
+from rbdlab.errors import SingularError
+from rbdlab.numerics.anynumber import (
+    Array,
+    Number,
+    array,
+    factorize,
+    forbid,
+    is_symbolic,
+    solve,
+    where,
+)
+
+REGULAR = -1  # as a rank: no equation may be redundant, so they need no sorting and K stays sparse
 
 
 def solve_redundant(K: Array, r: Array, floor: Number, rank: int | None = None) -> Array:
@@ -14,7 +26,10 @@ def solve_redundant(K: Array, r: Array, floor: Number, rank: int | None = None) 
     >>> solve_redundant(np.array([[1.0, 1.0], [1.0, 1.0]]), np.array([2.0, 2.0]), 1e-12)
     array([1., 1.])
     """
-    if is_symbolic(K):
+    if rank == REGULAR:
+        for pivot in _pivots(K):
+            forbid(pivot <= floor, lambda: SingularError("an equation has become redundant"))
+    if rank == REGULAR or is_symbolic(K):
         return solve(K, r)
     columns, weights, spare = [], [], []
     for _ in range(len(K) if rank is None else rank):
@@ -25,10 +40,17 @@ def solve_redundant(K: Array, r: Array, floor: Number, rank: int | None = None) 
         spare.append(where(counts, 0, 1))
         K = K - np.outer(columns[-1], column)
     if not columns:
-        return np.zeros(len(K))
+        return np.zeros(r.shape)
     L = array(columns).T
     gram = L.T @ L + np.diag(array(spare))
     return L @ solve(gram, np.diag(array(weights)) @ solve(gram, L.T @ r))
+
+
+def _pivots(K: Array) -> Array:
+    try:
+        return factorize(K).diagonal()
+    except ZeroDivisionError:
+        return np.zeros(1)
 
 
 def _largest(K: Array) -> tuple[Number, Array]:

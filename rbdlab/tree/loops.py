@@ -8,7 +8,15 @@ import numpy as np
 
 from rbdlab import se3
 from rbdlab.errors import SingularError
-from rbdlab.multipliers import Constraint, constrained, independent, on_branch, project, violated
+from rbdlab.multipliers import (
+    ROUNDING,
+    Constraint,
+    constrained,
+    independent,
+    on_branch,
+    project,
+    violated,
+)
 from rbdlab.numerics.anynumber import (
     Array,
     ArrayLike,
@@ -96,7 +104,7 @@ def loop_inverse_dynamics(
     q, qd, cut = _closed(model, q, qd)
     A, B = cut.A, np.eye(model.nv)[:, joint_mask(model, motors)]
     needed = rnea(model.tree, q, qd, qdd, W_ext).tau  # what motors and cuts must give: B u + Aᵀλ
-    by_cuts = solve_redundant(A @ A.T, A, 1e-13 * (A * A).sum() + 1e-26)
+    by_cuts = solve_redundant(A @ A.T, A, ROUNDING * (A * A).sum() + 1e-26)
     P = np.eye(model.nv) - A.T @ by_cuts  # keeps the part of a torque that no cut can give
     tau = B @ solve_redundant(B.T @ P @ B, B.T @ P @ needed, 1e-12)
     if not is_symbolic(needed):

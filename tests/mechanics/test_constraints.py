@@ -141,13 +141,21 @@ def test_redundant_strings_share_the_load():
     close(found.multipliers, -2 * G * 2**0.5 / 4)
 
 
-def test_a_parallelogram_passes_its_flat_pose():
+@pytest.mark.parametrize("dt", [None, 1e-3])
+def test_a_parallelogram_passes_its_flat_pose(dt):
     def bars(xi):
         return [rod(xi[0]), rod(xi[1] - [2, 0]), rod((xi[1] - xi[0]) / 2)]
 
     t = np.linspace(0, 3, 7)
-    run = constraints.simulate([1, 3], bars, [[0, -1], [2, -1]], [[7, 0], [7, 0]], t)
-    close(run.xi[:, 0], constraints.simulate(1, rod, [0, -1], [7, 0], t).xi, 1e-7)
+    for xi, v in ([0, -1], [7, 0]), ([1, 0], [0, -7]):
+        run = constraints.simulate([1, 3], bars, [xi, np.add(xi, [2, 0])], [v, v], t, dt=dt)
+        close(run.xi[:, 0], constraints.simulate(1, rod, xi, v, t).xi, 1e-5 if dt else 1e-7)
+
+
+def test_a_redundant_constraint_changes_no_motion():
+    start = [1, 0, 0], [0, 1, 0], [0, 2]
+    twice = constraints.simulate(1, lambda xi: [rod(xi), np.linalg.norm(xi) - 1], *start)
+    close(twice.xi, constraints.simulate(1, rod, *start).xi, 1e-8)
 
 
 def test_a_start_typed_to_four_decimals_is_mended():
@@ -159,6 +167,7 @@ def test_a_start_typed_to_four_decimals_is_mended():
     "g, xi, v, message",
     [
         (rod, [0, -1.1], [0, 0], "miss constraint 0 by about 0.09"),
+        (lambda xi: rod(xi - 1000), [1000, 998.9], [0, 0], "miss constraint 0"),
         (rod, [0, -1], [1, 1], "leave constraint 0 at 1 m/s"),
         (lambda xi: rod(xi) ** 2, [0, -1], [0, 0], "no gradient"),
         (lambda xi: None, [0, -1], [0, 0], "must return"),

@@ -178,6 +178,17 @@ def test_links_without_mass_that_only_the_loop_holds():
     close(rb.forward_dynamics(model, q, [0, 0, 0], [1, 0, 0])[0], 1 / (0.3**3 / 3 + 2 * 0.3**2))
 
 
+def test_a_second_hinge_on_a_door_changes_nothing():
+    rng = np.random.default_rng(0)
+    H, top = random_pose(rng), se3.translation([0.1, 0.2, 0.3])
+    door = rb.Link("door", None, joints.revolute([1, 2, 3]), H, random_inertia(rng))
+    tree = rb.Model([door, rb.Link("top", "door", origin=top), rb.Link("post", origin=H @ top)])
+    model = rb.close_loop(tree, "top", "post")
+    assert rb.mobility(model, [1]) == rb.mobility(tree, [1]) == 1
+    close(rb.forward_dynamics(model, 1, 2, 3), rb.forward_dynamics(tree, 1, 2, 3))
+    close(rb.simulate(model, 1, 2, [0, 1]).q, rb.simulate(tree, 1, 2, [0, 1]).q, 1e-8)
+
+
 def test_a_controller_and_damping_act():
     model = linkages.four_bar().with_link("coupler", damping=0.1).changed(gravity=[0, 0, 0])
     start = cranked(model, [1, -0.5, -2], "crank", 0)
