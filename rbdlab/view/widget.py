@@ -46,17 +46,25 @@ class _Runtime(anywidget.AnyWidget):
     digest = traitlets.Unicode().tag(sync=True)
 
 
+def runtime_files() -> dict[str, str]:
+    """What a page needs to show scenes: our script and style, meshcat's bundle and a font."""
+    font = _shipped("matplotlib", "mpl-data/fonts/ttf/cmsy10.ttf")
+    return {
+        "script": "\n".join((_JS / f"{part}.js").read_text("utf-8") for part in _PARTS),
+        "style": (_JS / "style.css").read_text("utf-8"),
+        "bundle": _shipped("meshcat", "viewer/dist/main.min.js").decode(),
+        "font": base64.b64encode(font).decode(),
+    }
+
+
 @cache
 def _runtime() -> _Runtime:
-    bundle = _shipped("meshcat", "viewer/dist/main.min.js").decode()
-    font = base64.b64encode(_shipped("matplotlib", "mpl-data/fonts/ttf/cmsy10.ttf")).decode()
-    script = "\n".join((_JS / f"{part}.js").read_text("utf-8") for part in _PARTS)
-    style = (_JS / "style.css").read_text("utf-8")
-    digest = hashlib.sha256((script + style).encode()).hexdigest()
+    files = runtime_files()
+    digest = hashlib.sha256((files["script"] + files["style"]).encode()).hexdigest()
     if shell := get_ipython():
         shell.events.register("post_execute", _after_callback)
         shell.events.register("post_run_cell", _after_cell)
-    return _Runtime(script=script, style=style, bundle=bundle, font=font, digest=digest)
+    return _Runtime(**files, digest=digest)
 
 
 def _shipped(package: str, file: str) -> bytes:

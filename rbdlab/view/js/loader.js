@@ -34,7 +34,8 @@ export default () => {
       );
       const loaded = (globalThis.rbdlabRuntimes ??= {});
       const { SceneView } = await (loaded[runtime.get("digest")] ??= load(runtime));
-      const view = new SceneView(model, el);
+      const saved = 'script[type="application/vnd.jupyter.widget-state+json"]';
+      const view = new SceneView(model, el, Boolean(document.querySelector(saved)));
       views.add(view);
       return () => {
         views.delete(view);

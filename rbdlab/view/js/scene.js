@@ -15,6 +15,7 @@ for (const node of [document.documentElement, document.body]) {
     attributeFilter: ["data-jp-theme-name", "data-jp-theme-light", "data-theme"],
   });
 }
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refreshAll);
 
 // A theme is dark if its text is light.
 function isDark(node) {
@@ -27,7 +28,8 @@ function isDark(node) {
 }
 
 export class SceneView {
-  constructor(model, el) {
+  // `exported` says that there is no kernel, as on a page made from saved state.
+  constructor(model, el, exported) {
     Object.assign(this, { model, el, page: model.get("page") });
     this.redraw = () => (this.request ||= requestAnimationFrame((now) => this.draw(now)));
     const root = (this.root = element("figure", "rbd-scene tex2jax_ignore", el));
@@ -51,13 +53,10 @@ export class SceneView {
     this.notice = element("div", "rbd-notice", root);
     element("figcaption", "", root, this.page.caption);
 
-    const exported = document.querySelector(
-      'script[type="application/vnd.jupyter.widget-state+json"]',
-    );
     if (exported && this.controls.length) {
       controls.disabled = true;
-      this.notice.textContent =
-        "The controls above need Python: open this page as a notebook to use them.";
+      controls.after(this.notice);
+      this.notice.textContent = "These controls need Python: open the notebook to use them.";
     }
 
     this.watchers = [
