@@ -48,6 +48,16 @@ class Framed:
     def __getitem__(self, index: Any) -> Any:
         return self.values[index]
 
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __eq__(self, other: object) -> bool:
+        same = isinstance(other, Framed) and self.symbol == other.symbol
+        return same and np.array_equal(self.values, np.asarray(other))
+
+    def __hash__(self) -> int:
+        return hash((self.symbol, *self.values.flat))
+
     def __repr__(self) -> str:
         prefix = f"{self.symbol} = "
         return prefix + np.array2string(notation.denoised(self.values), precision=4, prefix=prefix)
@@ -63,11 +73,23 @@ class Framed:
     def __matmul__(self, other: Any) -> Any:
         raise self._meaningless("@", other)
 
+    def __radd__(self, other: Any) -> Self:
+        if isinstance(other, int) and other == 0:  # where `sum` starts
+            return self
+        raise self._meaningless("+", other)
+
+    def __rsub__(self, other: Any) -> Any:
+        raise self._meaningless("-", other)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        raise self._meaningless("@", other)
+
     def _meaningless(self, operator: str, other: Any) -> FrameError:
         if not isinstance(other, Framed):
             return FrameError(
-                f"{self.symbol} {operator} {type(other).__name__}: the second has no frames to"
-                " check. Give it some, or take the first one's numbers with np.asarray."
+                f"{operator} between {self.symbol} and a plain {type(other).__name__}, which has no"
+                f" frames to check. Give it some, or take the numbers of {self.symbol} with"
+                " np.asarray. To change frames, use .to(H)."
             )
         return FrameError(
             f"{self.symbol} {operator} {other.symbol} means nothing. To change a quantity's frame,"
@@ -202,6 +224,11 @@ class Expressed(Framed):
         if isinstance(factor, Framed):
             raise self._meaningless("*", factor)
         return self._with(self.values * checks.number(factor, "the factor"))
+
+    def __truediv__(self, divisor: Number) -> Self:
+        if isinstance(divisor, Framed):
+            raise self._meaningless("/", divisor)
+        return self * (1 / checks.number(divisor, "the divisor"))
 
     __rmul__ = __mul__
     __array_priority__ = 1  # so that a NumPy scalar on the left keeps the frames

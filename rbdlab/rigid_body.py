@@ -181,8 +181,8 @@ def simulate(
 def _invertible(I: Array) -> Array:
     if I.dtype != object and np.linalg.eigvalsh(I)[0] <= 1e-14 * I.trace():
         raise SingularError(
-            "the inertia is singular, as that of a point mass or a thin rod is, so the momentum"
-            " does not decide the twist. Give the body a mass and some thickness."
+            "the inertia is singular, as that of a point mass or a thin rod is, or negative, so"
+            " the momentum does not decide the twist. Give the body a mass and some thickness."
         )
     return I
 

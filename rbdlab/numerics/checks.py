@@ -14,7 +14,7 @@ def shaped(x: ArrayLike, shape: tuple[int, ...], name: str) -> Array:
     try:
         a = array(x)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be {_words(shape)}, got {x!r:.80}") from error
+        raise ValueError(f"{name} must be {_words(shape)}, all real, got {x!r:.80}") from error
     if a.shape == shape:
         return a
     lone = a.shape == () and shape == (1,) and hasattr(a.item(), "__neg__")

@@ -7,7 +7,7 @@ import numpy as np
 from rbdlab.numerics.anynumber import Array, ArrayLike, block, tidy, zeros
 from rbdlab.se3 import O3, Ad, ad, inv
 from rbdlab.tree.inputs import state
-from rbdlab.tree.model import GROUND, Body, Model
+from rbdlab.tree.model import GROUND, Body, ByLink, Model
 
 Frame: TypeAlias = Literal["body", "space", "aligned"]
 
@@ -29,7 +29,7 @@ def forward_kinematics(model: Model, q: ArrayLike) -> dict[str, Array]:
     array([ 0.,  0., -2.])
     """
     H_s = body_poses(model, q)
-    return {link: tidy(H_s[i] @ H_i_link) for link, (i, H_i_link) in model.frames.items()}
+    return ByLink({link: tidy(H_s[i] @ H_i_link) for link, (i, H_i_link) in model.frames.items()})
 
 
 def jacobian(model: Model, q: ArrayLike, link: str, frame: Frame = "body") -> Array:

@@ -176,12 +176,23 @@ class Model:
         return zip(reversed(range(len(self.bodies))), reversed(self.bodies), strict=True)
 
 
+class ByLink(dict[str, Array]):
+    """A value for each link. Asked for another name, it says which ones there are."""
+
+    def __missing__(self, name: str) -> Array:
+        raise KeyError(_unknown(self, name, "link"))
+
+
 def _look_up(table: Mapping[str, Any], name: str, what: str) -> Any:
     if isinstance(name, str) and name in table:
         return table[name]
+    raise ModelError(_unknown(table, name, what))
+
+
+def _unknown(table: Mapping[str, Any], name: str, what: str) -> str:
     names = list(table) if len(table) <= 12 else get_close_matches(str(name), table, 8, 0)
     listed = ", ".join(map(repr, names)) + (", ..." if len(names) < len(table) else "")
-    raise ModelError(f"the model has no {what} {name!r}; expected one of {listed}")
+    return f"the model has no {what} {name!r}; expected one of {listed}"
 
 
 def _has_coordinates(link: Link) -> bool:

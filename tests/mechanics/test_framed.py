@@ -1,5 +1,7 @@
 """Quantities that know their frames."""
 
+import operator
+
 import numpy as np
 import pytest
 from samples import close, derivative, random_inertia, random_pose
@@ -92,3 +94,18 @@ def test_values_cannot_change_afterwards():
         twist.values[0] = 2
     with pytest.raises(ValueError, match="reflection"):
         rb.Pose(np.diag([1, 1, -1, 1]), "b", "s")
+
+
+def test_sums_quotients_and_equality_keep_the_frames():
+    W = rb.Wrench([1, 2, 3, 4, 5, 6], on="b", frame="c")
+    assert sum([W, W, W]) / 2 == rb.Wrench([1.5, 3, 4.5, 6, 7.5, 9], on="b", frame="c")
+    assert rb.Wrench(np.asarray(W), on="b", frame="s") != W
+    assert len({W, W * 1, W * 2}) == 2
+
+
+@pytest.mark.parametrize("mix", [operator.matmul, operator.add, operator.sub])
+def test_plain_arrays_do_not_mix_with_framed_ones(mix):
+    V = rb.Twist([1, 2, 3, 4, 5, 6], of="b", wrt="s", frame="b")
+    for pair in (V, np.ones(6)), (np.ones(6), V):
+        with pytest.raises(rb.FrameError, match="np.asarray"):
+            mix(*pair)

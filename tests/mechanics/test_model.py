@@ -137,3 +137,8 @@ def test_ready_models_are_physical():
         model = build()
         assert not any(inertia.defect(link.inertia) for link in model.links.values())
         assert np.linalg.eigvalsh(rb.mass_matrix(model, model.random_q(0)))[0] > 0
+
+
+def test_poses_name_the_links_that_there_are():
+    with pytest.raises(KeyError, match="no link 'tpi'; expected one of .*'tip'"):
+        rb.forward_kinematics(rb.models.pendulum(), [0])["tpi"]
