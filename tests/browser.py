@@ -6,7 +6,9 @@ import shutil
 import sys
 import tempfile
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import nbformat
 from lab_server import running
@@ -28,13 +30,16 @@ FLAGS = [
 RBDLAB_LAB = [sys.executable, "-m", "rbdlab", "lab"]
 
 
-def require_browser():
-    """Skip the calling test without Chromium, or fail it where a browser must be present."""
+def require_browser(*modules, programs=()):
+    """Skip the calling test without Chromium and these, or fail it where they must be present."""
     import pytest
 
-    if CHROMIUM is None:
+    missing = ["Chromium on PATH"] * (CHROMIUM is None)
+    missing += [f"package {name}" for name in modules if not find_spec(name)]
+    missing += [f"{name} on PATH" for name in programs if not shutil.which(name)]
+    if missing:
         stop = pytest.fail if os.environ.get("RBDLAB_REQUIRE_BROWSER") else pytest.skip
-        stop("there is no Chromium on PATH")
+        stop(f"there is no {missing[0]}")
 
 
 def write_notebook(path, *sources):
@@ -63,23 +68,32 @@ def server(folder, base_url="/", settings=None):
 
 @contextmanager
 def chromium(width=1280, height=800):
-    """A page on which nothing plays by itself. It notes its `.requests` and `.errors`."""
+    """A new browser's first page."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        page = browser.new_page(
-            viewport={"width": width, "height": height}, reduced_motion="reduce"
-        )
-        page.set_default_timeout(90_000)
-        page.requests, page.errors = [], []
-        page.on("request", lambda request: page.requests.append(request.url))
-        page.on("websocket", lambda connection: page.requests.append(connection.url))
-        page.on("pageerror", lambda error: page.errors.append(error.stack or str(error)))
         try:
-            yield page
+            yield new_page(browser, width, height)
         finally:
             browser.close()
+
+
+def new_page(browser, width=1280, height=800):
+    """A page with its own cookies, on which nothing autoplays. It notes `.requests`, `.errors`."""
+    page = browser.new_page(viewport={"width": width, "height": height}, reduced_motion="reduce")
+    page.set_default_timeout(90_000)
+    page.requests, page.errors = [], []
+    page.on("request", lambda request: page.requests.append(request.url))
+    page.on("websocket", lambda connection: page.requests.append(connection.url))
+    page.on("pageerror", lambda error: page.errors.append(error.stack or str(error)))
+    return page
+
+
+def hosts(page):
+    """Every host that the page has asked for something."""
+    asked = map(urlsplit, page.requests)
+    return {request.netloc for request in asked if request.scheme not in ("blob", "data")}
 
 
 class Notebook:
@@ -88,9 +102,11 @@ class Notebook:
     PANEL = "window.jupyterapp.shell.currentWidget"
 
     def __init__(self, page, address, name, route="lab/tree"):
-        url, token = address
+        """With no `address`, the page is already on its way to the notebook."""
         self.page = page
-        page.goto(f"{url}{route}/{name}?reset&token={token}")
+        if address:
+            url, token = address
+            page.goto(f"{url}{route}/{name}?reset&token={token}")
         self._wait_for_kernel(name)
         self.name = name
 
@@ -124,6 +140,15 @@ class Notebook:
     def errors(self):
         failed = (o for outputs in self.outputs() for o in outputs if o["output_type"] == "error")
         return [f"{o['ename']}: {o['evalue']}" for o in failed]
+
+    def answering_scene(self):
+        """The first 3D scene, after a drag of its first slider has been seen to redraw it."""
+        scene = next(s for s in self.scenes() if s.root.query_selector("canvas"))
+        before = scene.picture()
+        scene.drag(".rbd-slider input", 0.5, 0.07)
+        assert scene.painted() > 100 and scene.picture() != before
+        assert scene.text(".rbd-error") == ""
+        return scene
 
     def scenes(self):
         """Scrolls to each scene in turn, and yields it once it is drawn."""
@@ -176,6 +201,15 @@ class Scene:
             })""",
             fraction,
         )
+        self.settle()
+
+    def drag(self, selector, start, end):
+        """Drag the mouse across an element, from one fraction of its width to another."""
+        box, mouse = self.root.query_selector(selector).bounding_box(), self.page.mouse
+        mouse.move(box["x"] + start * box["width"], box["y"] + box["height"] / 2)
+        mouse.down()
+        mouse.move(box["x"] + end * box["width"], box["y"] + box["height"] / 2, steps=5)
+        mouse.up()
         self.settle()
 
     def seek(self, fraction):

@@ -13,6 +13,7 @@ import psutil
 import websocket
 
 OPTIONS = ["--no-browser", "--allow-root"]
+PROMPT = "rbdlab: kernel messages are sent at once"  # in the log of a server with quick sliders
 
 
 @dataclass
@@ -84,9 +85,14 @@ def running(command, cwd, home, **env):
             time.sleep(0.1)
         yield server
     finally:
-        if process.poll() is None:
-            parent = psutil.Process(process.pid)
-            family = [parent, *parent.children(recursive=True)]
-            process.terminate()
-            for survivor in psutil.wait_procs(family, timeout=15)[1]:
-                survivor.kill()
+        stop(process)
+
+
+def stop(process):
+    """End a process and all that it has started."""
+    if process.poll() is None:
+        parent = psutil.Process(process.pid)
+        family = [parent, *parent.children(recursive=True)]
+        process.terminate()
+        for survivor in psutil.wait_procs(family, timeout=15)[1]:
+            survivor.kill()

@@ -53,20 +53,8 @@ def run(lab, request):
 
 def test_a_lecture_answers_its_slider_and_asks_no_other_host(lab, run):
     _, (url, _), page = lab
-    book = run(name=lecture_run.LECTURES[0].name)
-    scene = next(s for s in book.scenes() if s.root.query_selector("canvas"))
-    before = scene.picture()
-    slider = scene.root.query_selector(".rbd-slider input")
-    box = slider.bounding_box()
-    page.mouse.move(box["x"] + 0.5 * box["width"], box["y"] + box["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 0.07 * box["width"], box["y"] + box["height"] / 2, steps=5)
-    page.mouse.up()
-    scene.settle()
-    assert scene.painted() > 100 and scene.picture() != before
-    assert scene.text(".rbd-error") == ""
-    asked = [urlsplit(request) for request in page.requests]
-    assert {r.netloc for r in asked if r.scheme not in ("blob", "data")} == {urlsplit(url).netloc}
+    run(name=lecture_run.LECTURES[0].name).answering_scene()
+    assert browser.hosts(page) == {urlsplit(url).netloc}
 
 
 def test_a_scene_survives_a_reload_and_a_rerun(run):
@@ -191,17 +179,12 @@ def _(scene):
     )
 
 
-def test_the_picture_turns_and_resets(lab, run):
-    mouse = lab[2].mouse
+def test_the_picture_turns_and_resets(run):
     (scene,) = run(BOX).scenes()
-    start, box = scene.picture(), scene.root.query_selector("canvas").bounding_box()
-    mouse.move(box["x"] + 50, box["y"] + 50)
-    mouse.down()
-    mouse.move(box["x"] + 120, box["y"] + 80, steps=3)
-    mouse.up()
-    scene.settle()
+    start = scene.picture()
+    scene.drag("canvas", 0.1, 0.3)
     assert scene.picture() != start
-    mouse.dblclick(box["x"] + 50, box["y"] + 50)
+    scene.root.query_selector("canvas").dblclick()
     scene.settle()
     assert scene.picture() == start
 

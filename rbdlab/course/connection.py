@@ -1,7 +1,11 @@
-"""The server's connection between a browser and a kernel. config/ names it."""
+"""A Jupyter server extension that makes sliders quick, however the server was started.
+
+Installing rbdlab switches it on (config/jupyter_server_config.d), so it holds on a hub too.
+"""
 
 from typing import Any
 
+from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 
 
@@ -15,3 +19,13 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
     def connect(self) -> Any:
         self.websocket_handler.set_nodelay(True)
         return super().connect()
+
+
+def _load_jupyter_server_extension(server: ServerApp) -> None:
+    if server.kernel_websocket_connection_class is ZMQChannelsWebsocketConnection:  # the default
+        server.web_app.settings["kernel_websocket_connection_class"] = PromptConnection
+        server.log.info("rbdlab: kernel messages are sent at once")
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]

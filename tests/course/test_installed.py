@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from lab_server import running
+from lab_server import PROMPT, running
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
@@ -63,6 +63,7 @@ def test_installed_elsewhere(tmp_path, project, origin):
     call("uv", "pip", "install", "--python", venv, requirement, cwd=tmp_path)
     lectures = (project / "lectures").rename(tmp_path / "expected")
     assert not list(venv.rglob("extra-checkpoint.ipynb"))
+    assert (venv / "etc/jupyter/jupyter_server_config.d/rbdlab.json").is_file()
 
     with running([venv / BIN / "rbdlab", "lab"], tmp_path, tmp_path / "home") as server:
         assert course_files(work) == course_files(lectures)
@@ -98,4 +99,5 @@ def test_binders_steps(tmp_path, project):
         with server.open("") as page:
             assert f"/user/visitor/lab/tree/{first}" in page.url
         assert server.json(f"api/contents/{first}")["type"] == "notebook"
+        assert PROMPT in server.log.read_text()
         assert server.evaluate(f"{RBDLAB_FILE} and __import__('sys').prefix") == repr(str(venv))
