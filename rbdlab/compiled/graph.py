@@ -137,7 +137,7 @@ LEFT_OVER = (
 )
 _BRANCH = (
     "it branches on a value (as with if, while, and, or), but one piece of machine code must "
-    "serve every value. Compute both cases and choose with np.where(np.array(x) > 0, a, b), "
+    "serve every value. Compute both cases and choose with np.where(x > 0, a, b), "
     "np.maximum or np.clip."
 )
 _NO_VALUE = (

@@ -73,7 +73,8 @@ def moves_mass(model: Model, body: Body, D: Array, I_A: Array) -> Array:
 def require_mass(M: Array, floor: Number, joints: Sequence[str]) -> None:
     """Refuse an inertia matrix that is no more than `floor` in some direction, naming its joint."""
     for entry, joint in zip(M.diagonal().tolist(), joints, strict=True):
-        forbid(abs(entry) <= floor, partial(_massless, joint))
+        never = isinstance(entry, float | int) and entry == 0  # known even while recording
+        forbid(never or abs(entry) <= floor, partial(_massless, joint))
     if len(M) > 1 and is_float(M):
         values, vectors = np.linalg.eigh(array(M))
         k = abs(values).argmin()

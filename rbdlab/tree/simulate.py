@@ -92,15 +92,16 @@ def simulate(
         return np.concatenate((model.q_rate(q, qd), qdd))
 
     _require_same_start(model, motions, t[0], q0, qd0)
+    control: Callable[[float, Array], Array] | Array | None = sample if sampled else None
     if not callable(tau):
-        tau = checks.vector(np.zeros(nv) if tau is None else tau, nv, "tau")
+        control = checks.vector(np.zeros(nv) if tau is None else tau, nv, "tau")
     rows = integrate(
         rate,
         np.concatenate((q0, qd0)),
         t,
         dt=dt,
         project=project,
-        control=sample if sampled else None if law else tau,
+        control=control,
         control_dt=control_dt,
         observe=lambda *now: np.concatenate((solved if motions else given)(*now)[:3]),
         key=key if not (law or motions or W_ext) and _has_own_joints(model) else None,

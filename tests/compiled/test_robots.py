@@ -6,7 +6,7 @@ import pytest
 
 import rbdlab as rb
 
-QUICK = {"ur5_robot", "panda", "solo12", "talos_reduced"}
+QUICK = {"ur5_robot", "panda", "solo12", "talos_reduced", "romeo"}
 
 
 def assert_same(function, model, *batch, tolerance=1e-11):
