@@ -42,9 +42,9 @@ jobs:
       - uses: astral-sh/setup-uv@v7
       - run: bash .ci/versions ${{ matrix.end }}
 
-  everything: # lint, types, the peer libraries and the browser
+  everything: # lint, types, the peer libraries, the browser, the site and the hub
     runs-on: ubuntu-latest
-    container: python:3.12-bookworm
+    container: python:3.12-trixie
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
