@@ -4,6 +4,7 @@ import tempfile
 import timeit
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import PackageNotFoundError, files
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def real_robots() -> None:
         parts = read()
         sent = sum(16 * (len(part.vertices) + len(part.faces)) for part in parts)  # as base64
         ours, peer, peer_meshes = (
-            best(lambda job=job, args=args: job(*args))
+            best(partial(job, *args))
             for job, *args in (
                 (rb.load_urdf, path),
                 (pin.buildModelFromUrdf, str(path)),

@@ -51,11 +51,15 @@ def identify(
     data = samples(model, t, q, tau, qd)
     if not data.tau.any():
         raise ValueError("every torque is zero, and a robot of any mass could move like that")
-    if cutoff is None:
-        fit = _best_fit(base, data)
-    else:
+    if cutoff is not None:
         cutoff = _usable(base, data, checks.positive(cutoff, "cutoff"), given=True)
-        fit = _fitter(base, data, cutoff)(cutoff)
+
+    def fit_to(data: Samples) -> Identification:
+        return _fitter(base, data, cutoff)(cutoff) if cutoff else _best_fit(base, data)
+
+    fit = fit_to(data)
+    if fit.warnings and (calm := data.calmed()):
+        fit = min(fit, fit_to(calm), key=lambda f: (f.error > POOR, len(f.open)))
     for message in fit.warnings:
         warnings.warn(message, stacklevel=2)
     return fit

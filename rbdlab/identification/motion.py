@@ -42,6 +42,21 @@ class Samples:
         motion, _ = self._twins(self.steps, fade(self.clock))
         return band(self.clock, motion.qd, 0.95), band(self.clock, motion.qdd, 0.5)
 
+    def calmed(self) -> "Samples | None":
+        """These samples, with all that is far faster than the bulk of q taken for noise.
+
+        Hum or filtered noise is smooth, so it passes for motion, and may even dominate qd.
+        None if nothing of the kind does.
+        """
+        bulk = band(self.clock, self.x[:, : self.model.nq], 0.95)
+        if self.bands()[0] < 4 * bulk:
+            return None
+        per_period = len(self.x) / self.clock.duration / max(bulk, 10 / self.clock.duration)
+        steps = np.maximum(self.steps, per_period / 8)
+        left = self.x - derivatives(self.clock, self.x, steps)[0]
+        note = "fast wiggles in q were taken for noise, since the torques do not show them"
+        return replace(self, steps=steps, noise=left.std(axis=0), notes=(*self.notes, note))
+
     def period(self) -> float:
         """That of a sine with the motion's ratio of velocity to acceleration."""
         weights = fade(self.clock)
@@ -81,7 +96,7 @@ class Samples:
                 if body.joint.nv > 1:  # q may jump, as from a quaternion to its negative
                     q[..., body.q] = self.x[:, body.q]
                 elif rms(qd[0, :, j] - rate[0, :, i]) > 2 * rms(rate[1, :, i] - rate[0, :, i]):
-                    # The noise in q cannot explain the difference: the recorded qd is noisy or late.
+                    # Noise in q cannot explain the difference: the recorded qd is noisy or late.
                     qd[..., j], qdd[..., j] = rate[..., i], rate_of_rate[..., i]
         unsure = 2 * rms(qd[1] - qd[0]) + 1e-9
         direction = np.sign(qd) * (abs(qd) > unsure) * (rms(qd[0]) > unsure)
@@ -151,6 +166,7 @@ def _split(model: Model, t: Array, x: Array, tau: Array, longest: float) -> Samp
             if (unwrapped != angle).any():
                 _require_radians(name, angle)
                 notes.append(f"the angle of {name!r} was unwrapped")
+            _require_within_reach(name, angle, model.links[body.name].limits)
             x[:, body.q.start] = unwrapped
     return Samples(model, clock, x, tau[keep], *best_steps(clock, x), tuple(notes))
 
@@ -161,6 +177,14 @@ def _require_radians(joint: str, angle: Array) -> None:
         raise ValueError(
             f"the angle of {joint!r} jumps by {abs(jumps).max():.3g} from one sample to the next."
             " Angles must be in radians: are these degrees?"
+        )
+
+
+def _require_within_reach(joint: str, angle: Array, limits: tuple[float, float] | None) -> None:
+    if limits and np.ptp(angle) > max(2.2 * np.pi, 2 * np.ptp(limits)):
+        raise ValueError(
+            f"the angle of {joint!r} runs from {angle.min():.3g} to {angle.max():.3g}, and its"
+            f" limits are {limits[0]:.3g} and {limits[1]:.3g} rad. Are these degrees?"
         )
 
 

@@ -8,14 +8,15 @@ import numpy as np
 
 from rbdlab.identification.base import BaseParameters
 from rbdlab.identification.filtering import fade, low_pass
-from rbdlab.identification.motion import samples
+from rbdlab.identification.motion import Samples, samples
 from rbdlab.numerics import checks
 from rbdlab.numerics.anynumber import Array, ArrayLike
 from rbdlab.tree.compiling import compile
 from rbdlab.tree.model import Model
 from rbdlab.tree.regressor import regressor
 
-POOR = 0.5  # the share of the torque that a fit may leave unexplained without a warning
+POOR = 0.25  # the share of the torque that a fit may leave unexplained without a warning
+NEVER_NEGATIVE = ("m[", "Jxx[", "Jyy[", "Jzz[", "rotor[", "coulomb[")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +67,7 @@ class Identification:
     covariance: Array
     cutoff: float  # in Hz
     error: float  # the RMS residual over the RMS torque, below the cutoff
-    notes: tuple[str, ...]  # what was done about gaps, repeated times and wrapped angles
+    notes: tuple[str, ...]  # what was done about gaps, repeated times, wrapped angles and hum
 
     @property
     def names(self) -> list[str]:
@@ -82,18 +83,32 @@ class Identification:
     def warnings(self) -> list[str]:
         """Why this result should not be trusted in full, if there is a reason."""
         found = []
+        if self.error > POOR:
+            found.append(
+                f"the fit leaves {self.error:.0%} of the torque unexplained. Check the units"
+                " (s, rad, N m), the signs, the order of the joints, and the model's geometry."
+            )
         if self.open:
             found.append(
                 f"too little excitation: the recording leaves {len(self.open)} of"
                 f" {len(self.base)} parameters open: {', '.join(self.open)}. The model's own values"
                 " fill in for what is missing. Move every joint further, faster and independently."
             )
-        if self.error > POOR:
+        if negative := self._impossible():
             found.append(
-                f"the fit leaves {self.error:.0%} of the torque unexplained. Check the units"
-                " (s, rad, N m), the signs, the order of the joints, and the model's geometry."
+                f"no robot has a negative {', '.join(negative)}. Check that each joint's q and tau"
+                " count in the direction of the model's axis, and were recorded at the same time."
             )
         return found
+
+    def _impossible(self) -> list[str]:
+        """The sums of masses, moments or dry friction that are below zero beyond doubt."""
+        return [
+            p.name
+            for p, value, s in zip(self.base, self.values, self.stderr, strict=True)
+            if value < -4 * s
+            and all(k > 0 and name.startswith(NEVER_NEGATIVE) for name, k in p.terms.items())
+        ]
 
     def __getitem__(self, name: str) -> float:
         if name not in self.names:
@@ -133,9 +148,15 @@ class Identification:
         cutoff: float | None = None,
     ) -> Validation:
         """Predict the torques of another raw recording, and compare them below `cutoff` Hz."""
-        model = self.base.columns.model
-        data = samples(model, t, q, tau, qd)
-        clock = data.clock
+        data = samples(self.base.columns.model, t, q, tau, qd)
+        found = self._validation(data, cutoff)
+        if found.error > POOR and (calm := data.calmed()):
+            calmer = self._validation(calm, cutoff)
+            return calmer if calmer.error < POOR else found
+        return found
+
+    def _validation(self, data: Samples, cutoff: float | None) -> Validation:
+        model, clock = data.model, data.clock
         if cutoff is None:
             cutoff = max(self.cutoff, 2 * data.bands()[0])
         motion, _ = data.motions(checks.positive(cutoff, "cutoff"))

@@ -55,19 +55,30 @@ def best_steps(clock: Clock, x: Array) -> tuple[Array, Array]:
     """For each column of `x`: the knot spacing that parts signal from noise, and that noise.
 
     More knots always fit better. They are worth it while they fit more than noise would give
-    them, which is what the Bayesian information criterion weighs.
+    them, which is what the Bayesian information criterion weighs. The stairs of an encoder's
+    counts, or of a reading that is held for several samples, are noise and not motion.
     """
     n, x = len(x), x - x.mean(axis=0)
     steps = np.geomspace(n / 2, 2, 2 + int(2 * np.log2(n / 4)))
-    rounding = (1e-12 * np.maximum(abs(x).max(axis=0), 1e-3)) ** 2
+    height, length = np.transpose([_stairs(column) for column in x.T])
+    rounding = np.maximum(height**2 / 12, (1e-12 * np.maximum(abs(x).max(axis=0), 1e-3)) ** 2)
     scores, noises = [], []
     for step in steps:
         curve = spline(clock, x, step)
-        left, used = ((curve(clock.running) - x) ** 2).mean(axis=0) + rounding, len(curve.c)
-        scores.append(n * np.log(left) + used * np.log(n))
+        left = np.maximum(((curve(clock.running) - x) ** 2).mean(axis=0), rounding)
+        used = len(curve.c)
+        scores.append(n / length * np.log(left) + used * np.log(n))
         noises.append(np.sqrt(left * n / (n - used)))
     best = np.argmin(scores, axis=0)
     return steps[best], np.array(noises)[best, np.arange(x.shape[1])]
+
+
+def _stairs(x: Array) -> tuple[float, float]:
+    """The smallest change between two samples, and how many samples a value usually lasts."""
+    changes = np.flatnonzero(np.diff(x))
+    if len(changes) < 2:
+        return 0, 1
+    return abs(np.diff(x)[changes]).min(), float(np.median(np.diff(changes)))
 
 
 def derivatives(clock: Clock, x: Array, steps: Array) -> Array:

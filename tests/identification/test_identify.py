@@ -118,6 +118,24 @@ def test_coloured_noise_in_the_angles_does_not():
     assert fit.cutoff < 3 and prediction_error(fit, true) < 0.01
 
 
+SENSORS = {
+    "coarse counts": lambda t, q: np.round(q / 0.02) * 0.02,
+    "held readings": lambda t, q: np.repeat(q[5::10], 10, axis=0),
+    "mains hum": lambda t, q: q + 2e-3 * np.sin(100 * np.pi * t)[:, None],
+    "filtered noise": lambda t, q: q + 3e-3 * coloured(np.random.default_rng(0), q.shape, 0.8),
+}
+
+
+@pytest.mark.parametrize("sensor", SENSORS)
+def test_a_fast_sensors_flaws_are_not_taken_for_motion(sensor):
+    t = np.arange(10_000) / 1000
+    r = rb.simulate_recording(PENDULUM, t, rb.excitation(PENDULUM, t, 0.2), q_noise=0, coulomb=0.2)
+    q = SENSORS[sensor](t, r.q)
+    fit = rb.identify(PENDULUM, t, q, r.tau)
+    close(fit.values[:6], fit.base.values()[:6], 0.03)
+    assert fit.cutoff < 5 and fit.validate(t, q, r.tau).error < 0.1
+
+
 @pytest.mark.parametrize(
     ("keep", "note"),
     [(T % 5 < 4, "1 gap(s) in time left out: 3.995 to 5 s"), (T % 0.5 < 0.44, None)],
@@ -245,5 +263,26 @@ def test_bad_recordings_are_named():
             rb.identify(PENDULUM, *arguments)
     with pytest.raises(ValueError, match="too few equations"):
         rb.identify(PENDULUM, t, q, tau, cutoff=0.01)
-    with pytest.warns(UserWarning, match="unexplained"):
-        rb.identify(PENDULUM, t, q, np.random.default_rng(0).normal(size=tau.shape))
+    limited = PENDULUM.with_link("link2", limits=(-2, 2))
+    with pytest.raises(ValueError, match=r"'joint2' runs from .* degrees"):
+        rb.identify(limited, t, np.degrees(q / 10), tau)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t, q, tau: (t, q, np.random.default_rng(0).normal(size=tau.shape)), "unexplained"),
+        (lambda t, q, tau: (1000 * t, q, tau), "unexplained"),
+        (lambda t, q, tau: (t, np.degrees(q), tau), "unexplained"),
+        (lambda t, q, tau: (t, q, tau * [1, -1]), "unexplained"),
+        (lambda t, q, tau: (t, q, -tau), "negative Jyy[link1]"),
+        (lambda t, q, tau: (t, q * [1, -1], tau * [1, -1]), "negative Jyy[link2]"),
+        (lambda t, q, tau: (t, q[:, ::-1], tau[:, ::-1]), "negative Jyy[link1]"),
+    ],
+    ids=["no torque", "ms", "degrees", "one sign", "all signs", "an axis", "order"],
+)
+def test_wrong_units_signs_and_orders_do_not_pass_in_silence(change, message):
+    r = rb.simulate_recording(PENDULUM, T, rb.excitation(PENDULUM, T, 0.2), coulomb=0.2)
+    with pytest.warns(UserWarning) as warned:
+        rb.identify(PENDULUM, *change(*r[:3]))
+    assert any(message in str(warning.message) for warning in warned)
