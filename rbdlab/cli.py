@@ -8,6 +8,7 @@ from importlib import import_module
 # Name: (module, summary). The module has `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
     "lab": ("rbdlab.course.command", "copy the lectures to a folder and open them in JupyterLab"),
+    "handout": ("rbdlab.learn.handout", "make the notebook of a problem set for your students"),
     "grade": ("rbdlab.learn.command", "grade handed-in homework"),
 }
 

@@ -60,13 +60,11 @@ class Result:
         lines = [markup(line) for line in (*self.message.splitlines(), *self.notes)]
         if self.reread:
             lines.append(f"Reread {_link(self.reread)}.")
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};'
-            f'background-color:{colour}1f;padding:6px 12px;line-height:1.5;max-width:52em">'
+        return box(
             f'<b><span style="color:{colour}">{sign}</span> {word}</b> '
             f'<span style="opacity:0.7">· {html.escape(self.name)}</span>'
-            + "".join(f"<div>{line}</div>" for line in lines)
-            + "</div>"
+            + "".join(f"<div>{line}</div>" for line in lines),
+            colour,
         )
 
     def _ipython_display_(self) -> None:
@@ -101,6 +99,15 @@ def show(result: Result, attached: dict[str, Any] | None = None) -> Result:
 def markup(text: str) -> str:
     """Text as HTML, in which only `code` is special."""
     return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text))
+
+
+def box(content: str, colour: str) -> str:
+    """HTML on a tinted ground, in which dollar signs stay dollar signs."""
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};'
+        f'background-color:{colour}1f;padding:6px 12px;line-height:1.5;max-width:52em">'
+        f"{content}</div>"
+    )
 
 
 def place(reread: Reread) -> str:

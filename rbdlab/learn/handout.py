@@ -14,10 +14,14 @@ from rbdlab.learn.problem_set import SHIPPED, HomeworkError, ProblemSet, load
 from rbdlab.learn.verify import faults
 
 INSTRUCTIONS = """
-**How this works.** Type your student ID between the quotes below and run all cells. Your ID picks
-your numbers, so they differ from everybody else's. Each problem keeps them in a variable such as
-`p1`: a number `m` of the first problem is `p1.m`. Put your answer in place of the `...` and run
-the cell. {feedback} Your last answer counts.
+**First type your student ID** between the quotes in the next cell, and run all cells. The ID picks
+your numbers, and it is the only thing that tells whose work this is. **A notebook with another
+student's ID, or with no ID, is not yours and earns you nothing**, whatever the file is called and
+whoever hands it in.
+
+Each problem keeps your numbers in a variable such as `p1`: a number `m` of the first problem is
+`p1.m`. Put your answer in place of the `...` and run the cell. {feedback}
+Your last answer counts.
 
 Work by hand, with NumPy or with the library, unless a problem says otherwise. Three significant
 figures are enough. Units are SI, angles are in radians unless stated, the $z$ axis of {{s}} points
@@ -30,8 +34,9 @@ FEEDBACK = {
 CLOSING = """
 ## Your score
 
-Before you hand in, choose *Kernel → Restart Kernel and Run All Cells*, look at the table below, and
-save. Hand in this file with its outputs: they hold your answers.
+Before you hand in, choose *Kernel → Restart Kernel and Run All Cells*, make sure that the table
+below appears and shows **your own ID**, and save. Hand in this file with its outputs: they hold
+your answers.
 """
 
 
@@ -91,7 +96,7 @@ def _problem_cells(number: int, problem: Problem) -> list[dict[str, Any]]:
     else:
         work = f'answer = ...\n\nhw.check("{name}", answer)'
     if problem.kind == "expression":
-        work = f'{", ".join(names)} = sp.symbols("{" ".join(names)}")\n{work}'
+        work = f'{", ".join(names)} = sp.symbols("{" ".join(names)}", real=True)\n{work}'
     return [*cells, _code(work)]
 
 
@@ -100,8 +105,8 @@ def _text(source: str) -> dict[str, Any]:
 
 
 def _code(source: str, **metadata: Any) -> dict[str, Any]:
-    cell = {"cell_type": "code", "execution_count": None, "metadata": metadata, "outputs": []}
-    return cell | {"source": source.splitlines(True)}
+    unrun = {"cell_type": "code", "execution_count": None}
+    return {**unrun, "metadata": metadata, "outputs": [], "source": source.splitlines(True)}
 
 
 def as_text(content: dict[str, Any]) -> str:

@@ -16,9 +16,16 @@ from rbdlab.learn.judge import judge
 from rbdlab.learn.packing import ClosedSet
 from rbdlab.learn.pictures import Picture, picture_of
 from rbdlab.learn.problem import Question, fresh
-from rbdlab.learn.problem_set import HomeworkError, ProblemSet, identity, load
+from rbdlab.learn.problem_set import HomeworkError, ProblemSet, load
 
-NO_ID = "Type your ID into `student` in the first cell and run all again: these are sample numbers."
+NO_ID = (
+    "This notebook has no ID, so it is not yours yet: its numbers are samples, and it earns no "
+    "points. Type your ID into `student` in the first code cell, and run all cells again."
+)
+OWNER = (
+    "This notebook belongs to `{}`. If that is not your ID, it is not yours and earns you nothing: "
+    "correct `student` in the first code cell, and run all cells again."
+)
 
 
 class Homework:
@@ -46,8 +53,7 @@ class Homework:
             self.name, self.title = self._set.name, self._set.title
             for name in self._set.current:
                 self._ask(name)
-        greeting = f"These are the numbers of `{self.student}`." if identity(student) else NO_ID
-        bundle = {"text/plain": greeting, "text/html": feedback.markup(greeting)}
+        bundle = {"text/plain": _whose(self.student), "text/html": _whose_box(self.student)}
         feedback.publish(bundle | {records.MIME: self._opening()})
 
     def _opening(self) -> dict[str, Any]:
@@ -102,10 +108,9 @@ class Homework:
             result = Result(name, "recorded", message, notes=tuple(tried.notes))
         else:
             result = Result(name, tried.status, tried.message)
-        if tried.status == "answered":
-            self._results[name] = result
-            if not identity(self.student):
-                result = replace(result, notes=(*result.notes, NO_ID))
+        self._results[name] = result  # a failed attempt too: it may have replaced the cell's record
+        if tried.status == "answered" and not self.student:
+            result = replace(result, notes=(*result.notes, NO_ID))
         record = self._opening() | records.answer(question, tried)
         return feedback.show(result, {records.MIME: record})
 
@@ -126,27 +131,35 @@ class Homework:
         summary = f"Still open: {', '.join(still_open)}." if still_open else "Nothing is open."
         if self._set:
             summary = f"{earned:g} of {possible:g} checked points so far. {summary}"
-        advice = "Save the notebook, with its outputs, and hand it in." if self.student else NO_ID
-        return Score(earned if self._set else None, still_open, rows, [summary, advice])
+        return Score(self.student, earned if self._set else None, still_open, rows, summary)
 
 
 @dataclass(frozen=True, repr=False)
 class Score:
+    student: str
     points: float | None  # unknown in a closed set
     open: list[str]
     rows: list[tuple[str, str, str]]
-    lines: list[str]
+    summary: str
 
     def __repr__(self) -> str:
-        return "\n".join([*(f"{a:44} {b:30} {c}" for a, b, c in self.rows), *self.lines])
+        rows = (f"{a:48} {b:30} {c}" for a, b, c in self.rows)
+        return "\n".join([*rows, self.summary, _whose(self.student)])
 
     def _repr_html_(self) -> str:
         cell = '<td style="text-align:left">{}</td>'.format
         rows = ("<tr>" + "".join(cell(html.escape(x)) for x in row) + "</tr>" for row in self.rows)
-        lines = (f"<p>{feedback.markup(line)}</p>" for line in self.lines)
-        return (
-            f'<table style="margin:0 0 1em;font-size:1em">{"".join(rows)}</table>{"".join(lines)}'
-        )
+        table = f'<table style="margin:0 0 1em;font-size:1em">{"".join(rows)}</table>'
+        return f"{table}<p>{feedback.markup(self.summary)}</p>{_whose_box(self.student)}"
+
+
+def _whose(student: str) -> str:
+    return OWNER.format(student) if student else NO_ID
+
+
+def _whose_box(student: str) -> str:
+    colour = feedback.STYLES["recorded" if student else "wrong"][2]
+    return feedback.box(feedback.markup(_whose(student)), colour)
 
 
 def _assignment(name: str, value: Any) -> str:

@@ -47,7 +47,7 @@ def write_pages(folder: Path, grades: Sequence[Grade], problems: ProblemSet, mar
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters |= {
+    filters: dict[str, Any] = {
         "markup": lambda text: Markup(markup(text)),
         "typeset": lambda text, images=None: Markup(typeset(text, images)),
         "reflow": lambda text: re.sub(r"(?<!\n)\n(?!\n)", " ", cleandoc(text)),
@@ -55,6 +55,7 @@ def write_pages(folder: Path, grades: Sequence[Grade], problems: ProblemSet, mar
         "g": lambda number: f"{round(number, 2):g}",
         "answer": lambda data: text_of(_answer(data))[:1500],
     }
+    environment.filters |= filters
     out_of = sum(problem.points for problem in problems.current.values())
     environment.globals |= {"problems": problems, "out_of": out_of, "styles": STYLES}
 

@@ -15,8 +15,14 @@ ID_HEADINGS = (
     ("student",),
     ("email", "emailaddress"),
 )
-NAME_HEADINGS = (("name",), ("fullname",), ("studentname",), ("firstname", "lastname"))
-NAME_HEADINGS += (("firstname", "surname"), ("student",))
+NAME_HEADINGS = (
+    ("name",),
+    ("fullname",),
+    ("studentname",),
+    ("firstname", "lastname"),
+    ("firstname", "surname"),
+    ("student",),
+)
 
 
 @dataclass(frozen=True)
@@ -41,10 +47,8 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
     naming = next((group for group in NAME_HEADINGS if others.issuperset(group)), ())
     students: dict[str, Student] = {}
     for line, row in table.rows:
-        id_, name = (
-            row[column],
-            " ".join(" ".join(row[table.header.index(h)] for h in naming).split()),
-        )
+        id_ = row[column]
+        name = " ".join(word for h in naming for word in row[table.header.index(h)].split())
         if re.fullmatch(r"\d([.,]\d+)?E\+\d+", id_, re.IGNORECASE):
             raise HomeworkError(
                 f"{path}, line {line}: a spreadsheet has rounded the ID to {id_}. Format the "

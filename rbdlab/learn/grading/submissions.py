@@ -58,7 +58,7 @@ def find_files(source: Path, stack: ExitStack, ignore: Collection[Path] = ()) ->
     for path in paths:
         name = path.relative_to(root).as_posix()
         if path.is_file() and not _is_clutter(name) and skipped.isdisjoint((path, *path.parents)):
-            file = File(name, path.stat().st_size, partial(path.open, "rb"))
+            file = File(name, path.stat().st_size, partial(io.FileIO, path))
             for found in _unzipped(file, "" if path == source else f"{name}/", 0, stack):
                 files.append(found)
                 if len(files) > MAX_FILES:

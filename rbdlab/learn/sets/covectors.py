@@ -159,8 +159,8 @@ screw_lift = Problem(
     r"""
     A nut runs without friction on a fixed, right-handed screw along the $z$ axis of $\{s\}$, and
     rises by `lead` in each full turn. It carries a level arm of length $r$, which points along $x$
-    at $\theta = 0$. Nut and arm together have the mass $m$. A cable pulls on the end of the arm with
-    the constant force `f`, given in $\{s\}$.
+    at $\theta = 0$. Nut and arm together have the mass $m$. A cable pulls on the end of the arm
+    with the constant force `f`, given in $\{s\}$.
 
     What torque about $+z$ must you apply to the nut to hold it at the angle $\theta$? Give a SymPy
     expression, with your numbers for `f` and $g = 9.81$. The thread's forces are unknown, so pair

@@ -25,8 +25,8 @@ peg = Problem(
     "peg",
     r"""
     A small ball of mass `m` hangs on a light cord of the given `length`. It is let go from rest at
-    `theta` **degrees** from the vertical. At the bottom of the swing the cord catches on a thin peg,
-    at the distance `peg` straight below the point where it is tied.
+    `theta` **degrees** from the vertical. At the bottom of the swing the cord catches on a thin
+    peg, at the distance `peg` straight below the point where it is tied.
 
     Find the tension in the cord just before and just after it meets the peg, as a list of two.
     """,
@@ -157,7 +157,8 @@ rotor = Problem(
     A light upright shaft turns at a steady `rpm` revolutions a minute, in a bearing $A$ at $z = 0$
     and a bearing $B$ at $z =$ `span`. The bearings exert forces but no torques. Two point `masses`
     sit on spokes of the lengths `radii`, at the given `heights`. The picture shows in which
-    directions of the rotor's frame $\{b\}$ the spokes point. The rotor is in orbit: leave gravity out.
+    directions of the rotor's frame $\{b\}$ the spokes point. The rotor is in orbit: leave gravity
+    out.
 
     Find the forces of the bearings **on the shaft**, in $\{b\}$, as
     `[[A_x, A_y], [B_x, B_y]]`.
@@ -231,8 +232,8 @@ governor = Problem(
     "governor",
     r"""
     A motor turns an upright shaft at the constant rate $\Omega$. A level arm of length `a` is fixed
-    to the shaft, and from its end hangs a thin uniform rod of the given `length`. The hinge lets the
-    rod swing outwards by the angle $\theta$, in the plane of the shaft and the arm.
+    to the shaft, and from its end hangs a thin uniform rod of the given `length`. The hinge lets
+    the rod swing outwards by the angle $\theta$, in the plane of the shaft and the arm.
 
     Derive the equation of motion, and give $\ddot\theta$ as a SymPy expression in `theta` and
     `Omega`, with your numbers and $g = 9.81$. The rod's mass drops out.
@@ -261,7 +262,7 @@ governor = Problem(
         ),
         Mistake(
             "hinge offset ignored",
-            "Your rod hangs from the shaft itself. With the arm, it is flung outwards even at θ = 0.",
+            "Your rod hangs from the shaft itself. On the arm, it is flung outwards even at θ = 0.",
             lambda **values: _swing(**values | {"a": 0}),
         ),
         Mistake(
@@ -297,8 +298,8 @@ def _normal_force(m: float, slope: Array, curvature: Array, velocity: Array) -> 
 skier = Problem(
     "skier",
     r"""
-    A skier, a point of mass `m`, glides without friction over the landscape $z = h(x, y)$. Where she
-    is now, $h$ has the gradient `slope` (two numbers) and the 2×2 matrix of second derivatives
+    A skier, a point of mass `m`, glides without friction over the landscape $z = h(x, y)$. Where
+    she is now, $h$ has the gradient `slope` (two numbers) and the 2×2 matrix of second derivatives
     `curvature`. Her `velocity` is given as $(\dot x, \dot y)$.
 
     Write a function that returns the force with which the snow pushes on her along its upward unit
@@ -408,13 +409,13 @@ millstone = Problem(
 winch = Problem(
     "winch",
     r"""
-    A point mass swings in a plane on a cord that a winch pays out, so that the length $\rho(t)$ is a
-    given function of time.
+    A point mass swings in a plane on a cord that a winch pays out, so that the length $\rho(t)$ is
+    a given function of time.
 
     1. Write the constraint, and say which displacements are virtual and which are real.
     2. Find the tension, and the equation for the angle $\theta$ from the downward vertical.
-    3. Show that the energy changes at the rate $-N\dot\rho$, with $N$ the tension. Why does this not
-       contradict the principle that a constraint force does no virtual work?
+    3. Show that the energy changes at the rate $-N\dot\rho$, with $N$ the tension. Why does this
+       not contradict the principle that a constraint force does no virtual work?
     4. At which points of the swing should the winch pull in, and at which pay out, to make it grow?
     """,
     title="A constraint force that does work",

@@ -1,4 +1,4 @@
-"""Set 5: floating bases, hybrid dynamics, operational space, loops and identification (13 to 16)."""
+"""Set 5: floating bases, hybrid dynamics, operational space, loops, identification (13 to 16)."""
 
 from dataclasses import replace
 from typing import Any
@@ -181,22 +181,18 @@ cart_pole = Problem(
     "cart_pole",
     r"""
     A cart of mass `m_cart` rolls freely on a level rail. A thin uniform pole of mass $m$ and length
-    $l$ is hinged to it, and leans by $\theta$ from the vertical. You push parallel to the rail on the
-    point of the pole that is $k\,l$ from the hinge.
+    $l$ is hinged to it, and leans by $\theta$ from the vertical. You push parallel to the rail on
+    the point of the pole that is $k\,l$ from the hinge.
 
     What mass do you feel: how much force does it take for each unit of acceleration that you add to
-    that point, along the rail? Give a SymPy expression, with your number for $k$.
+    that point, along the rail? Give a SymPy expression, with your numbers for `m_cart` and $k$.
     """,
     title="The mass that a finger feels",
-    given=lambda draw: {"k": draw.number(0.75, 0.98)},
+    given=lambda draw: {"m_cart": draw.number(0.5, 3), "k": draw.number(0.75, 0.98)},
     symbols=lambda draw: {
-        name: draw.number(*span)
-        for name, span in {
-            "m_cart": (1, 3),
-            "m": (1, 2),
-            "l": (0.5, 1.5),
-            "theta": (0.3, 1),
-        }.items()
+        "m": draw.number(1, 4),
+        "l": draw.number(0.5, 1.5),
+        "theta": draw.number(0.3, 1.4),
     },
     picture=_draw_cart,
     caption="Your cart and pole, and where you push.",
@@ -340,7 +336,7 @@ encoder = Problem(
     A single joint swings a link in gravity. Its encoder was mounted carelessly, and is off by an
     unknown angle $q_0$, so that
 
-    $$\tau = J\,\ddot q + b\,\dot q + c\,\operatorname{sign}\dot q + k \sin(q + q_0), \qquad k > 0.$$
+    $$\tau = J\ddot q + b\dot q + c \operatorname{sign}\dot q + k \sin(q + q_0), \qquad k > 0.$$
 
     You have a recording of `q`, `qd`, `qdd` and a noisy `tau`. Find the five parameters that fit it
     best in the sense of least squares, as a dict with the keys `"J"`, `"b"`, `"c"`, `"k"` and
@@ -437,8 +433,8 @@ impact = Problem(
 lost_energy = Problem(
     "lost_energy",
     r"""
-    Go on from the previous problem. Let $v_n$ be the speed at which the tip approaches the wall, and
-    $\lambda$ its apparent mass along the normal.
+    Go on from the previous problem. Let $v_n$ be the speed at which the tip approaches the wall,
+    and $\lambda$ its apparent mass along the normal.
 
     1. Show that the blow takes exactly $\tfrac12 \lambda v_n^2$ of kinetic energy from the robot.
     2. Show that, of all joint rates with which the tip slides along the wall, the robot takes those

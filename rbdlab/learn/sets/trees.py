@@ -40,9 +40,9 @@ holding = Problem(
     "holding",
     r"""
     The picture shows your own arm at $q = 0$. It has three thin uniform rods with the given
-    `lengths` and `masses`, counted from the base. Each orange arrow is a hinge's axis, and gives its
-    positive sense by the right-hand rule. Somebody pushes **on the tip** with the force `f`, given
-    in the axes of $\{s\}$.
+    `lengths` and `masses`, counted from the base. Each orange arrow is a hinge's axis, and gives
+    its positive sense by the right-hand rule. Somebody pushes **on the tip** with the force `f`,
+    given in the axes of $\{s\}$.
 
     Which three motor torques hold the arm still? Do this one by hand: it is a backward pass with no
     motion in it.
@@ -174,8 +174,8 @@ strain_gauge = Problem(
     "strain_gauge",
     r"""
     This time you get the `model`. Its second link, `model.bodies[1]`, is a thin uniform rod of mass
-    `m` that runs from the origin of the link's frame to the point `end`. Strain gauges halfway along
-    that rod measure the wrench that its inner half exerts **on its outer half**.
+    `m` that runs from the origin of the link's frame to the point `end`. Strain gauges halfway
+    along that rod measure the wrench that its inner half exerts **on its outer half**.
 
     What do they read while the arm goes through `q`, `qd` with `qdd`? Give six numbers, about the
     middle of the rod and in the link's axes. `rb.rnea` returns all of its intermediate quantities,
@@ -261,7 +261,8 @@ turntable = Problem(
 
     Find the inverse dynamics in closed form: a list of two SymPy expressions, the torque on the
     turntable and the force along the rail. Use your numbers for $a$ and $\alpha$, and $g = 9.81$.
-    Derive them by hand, or run the library on symbols; then find $M$, $C\dot q$ and $\tau_g$ in them.
+    Derive them by hand, or run the library on symbols; then find $M$, $C\dot q$ and $\tau_g$ in
+    them.
     """,
     title="A slider on a turntable",
     given=lambda draw: {"a": draw.number(0.35, 0.6), "alpha": draw.integer(20, 40)},

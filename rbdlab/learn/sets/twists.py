@@ -266,9 +266,9 @@ def _draw_crane(scene: Any, _R: Array, a: float) -> None:
 crane = Problem(
     "crane",
     r"""
-    A crane slews by $\theta$ about the vertical axis of its mast. Its boom is hinged at the distance
-    `a` from that axis and is raised by $\phi$ above the horizontal. The boom is a telescope of
-    length $r$, and its head carries the frame $\{b\}$. The picture shows the crane at
+    A crane slews by $\theta$ about the vertical axis of its mast. Its boom is hinged at the
+    distance `a` from that axis and is raised by $\phi$ above the horizontal. The boom is a
+    telescope of length $r$, and its head carries the frame $\{b\}$. The picture shows the crane at
     $\theta = \phi = 0$, where each axis of $\{b\}$ is parallel to one of $\{s\}$.
 
     Find the body twist $\mathcal{V}_b^{b,s}$ for any pose, as a list of six SymPy expressions. Use
