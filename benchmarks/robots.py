@@ -25,7 +25,7 @@ ROBOTS = {
 
 @dataclass(frozen=True)
 class Robot:
-    """Our model and Pinocchio's, and one state: q, qd and a third vector."""
+    """Our model and Pinocchio's, and states: q, qd and further vectors."""
 
     name: str
     pair: peers.Pair
@@ -38,17 +38,26 @@ class Robot:
     def label(self) -> str:
         return f"{self.name} ({self.model.nv})"
 
-    def state(self) -> tuple[np.ndarray, ...]:
-        return self.pair.random_state()
+    @property
+    def end(self) -> str:
+        """The link with the most joints between it and the ground."""
+        depth = {rb.GROUND: 0}
+        for i, body in enumerate(self.model.bodies):
+            depth[i] = depth[body.parent] + 1
+        return self.model.bodies[max(depth, key=depth.get)].name
+
+    def state(self, inputs: int = 3) -> list[np.ndarray]:
+        q, qd, x = self.pair.random_state()
+        return [q, qd, x, x][:inputs]
 
     def pin_arguments(self) -> tuple[Any, ...]:
         pair, (q, qd, x) = self.pair, self.state()
         return pair.pin, pair.data, pair.pin_q(q), pair.pin_v(qd), pair.pin_v(x)
 
-    def batch(self, n: int) -> list[np.ndarray]:
+    def batch(self, n: int, inputs: int = 3) -> list[np.ndarray]:
         rng = np.random.default_rng(0)
         q = [self.model.random_q(rng) for _ in range(100)]
-        return [np.resize(q, (n, self.model.nq)), *rng.normal(size=(2, n, self.model.nv))]
+        return [np.resize(q, (n, self.model.nq)), *rng.normal(size=(inputs - 1, n, self.model.nv))]
 
 
 @cache

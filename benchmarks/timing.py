@@ -7,14 +7,27 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 
+def side_by_side(*calls: Sequence[Any], budget: float = 0.1) -> list[float]:
+    """Seconds for each call, a function and its arguments: the least of many short runs.
+
+    Other work can only lengthen a run. The calls take turns, so that all meet the same machine.
+    """
+    timers = []
+    for function, *args in calls:
+        names = {f"a{k}": arg for k, arg in enumerate(args)}
+        timers.append(timeit.Timer(f"f({', '.join(names)})", globals={"f": function, **names}))
+    least = [min(timer.repeat(2, 1)) for timer in timers]
+    numbers = [max(1, int(5e-4 / seconds)) for seconds in least]
+    end = time.perf_counter() + budget * len(calls)
+    while time.perf_counter() < end:
+        for k, (timer, number) in enumerate(zip(timers, numbers, strict=True)):
+            least[k] = min(least[k], timer.timeit(number) / number)
+    return least
+
+
 def best(function: Callable[..., Any], *args: Any, budget: float = 0.1) -> float:
-    """Seconds for one call: the least of many short runs, which other work can only lengthen."""
-    names = {f"a{k}": arg for k, arg in enumerate(args)}
-    timer = timeit.Timer(f"f({', '.join(names)})", globals={"f": function, **names})
-    first = min(timer.repeat(2, 1))
-    number = max(1, int(5e-4 / first))
-    repeats = max(1, int(budget / (first * number)))
-    return min(first, min(timer.repeat(repeats, number)) / number)
+    """Seconds for one call."""
+    return side_by_side((function, *args), budget=budget)[0]
 
 
 def once(function: Callable[..., Any], *args: Any, **options: Any) -> tuple[float, Any]:
