@@ -83,6 +83,7 @@ def _after_callback() -> None:
 def _after_cell(result: Any) -> None:
     for widget in scenes():
         widget._save()
+        widget._shown = False
 
 
 class SceneWidget(anywidget.AnyWidget):
@@ -108,7 +109,7 @@ class SceneWidget(anywidget.AnyWidget):
         self._window: Any = None
         self._drawn: dict[str, Item] = {}
         self._lock = threading.RLock()  # JupyterLab runs sliders in a thread beside the cells
-        self._drawing = self._unsent = self._unsaved = False
+        self._drawing = self._unsent = self._unsaved = self._shown = False
         self._sent_at = 0.0
         self._cell = _running_cell()
 
@@ -129,6 +130,13 @@ class SceneWidget(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return f"<Scene: {self.caption}>"
+
+    def _ipython_display_(self) -> None:
+        """Once in a cell: a scene shows itself when it is made, and may be the cell's value too."""
+        if not self._shown:
+            self._shown = True
+            data, metadata = self._repr_mimebundle_() or ({}, {})
+            display(data, metadata=metadata, raw=True)
 
     def set(self, **settings: Any) -> None:
         """Move controls as the reader would: angles in degrees, options by their names."""
