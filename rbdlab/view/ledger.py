@@ -44,8 +44,9 @@ def ledger(lines: Sequence[Line], heads: Sequence[str] = (), digits: int | None 
     right = [line.values for line in lines if line.marks is False]
     digits, rows = decimals(np.concatenate(right)) if digits is None else digits, []
     if heads:
-        cells = (f'<td colspan="3" style="{SMALL};text-align:center">{h}</td>' for h in heads)
-        rows.append(f"<tr><td></td>{''.join(cells)}</tr>")
+        halves = (f'<td colspan="3" style="{SMALL};text-align:center">{h}</td>' for h in heads)
+        axes = "".join(f'<td style="{SMALL};text-align:right"><i>{a}</i>&ensp;</td>' for a in "xyz")
+        rows += [f"<tr><td></td>{''.join(halves)}</tr>", f"<tr><td></td>{axes}{axes}</tr>"]
     for line in lines:
         rule = "border-top:1px solid var(--rbd-soft);" * line.ruled
         words = line.words and f'<div style="{SMALL}">{html.escape(line.words)}</div>'

@@ -1,11 +1,12 @@
 """One step of an algorithm in 3D: the body in hand, its frame, and its arrows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from rbdlab import se3
+from rbdlab import inertia, se3
+from rbdlab.learn.compare import Row
 from rbdlab.learn.steps import Arrow, Setting, Step
 from rbdlab.tree.model import GROUND
 from rbdlab.view.drawing import Floats
@@ -22,6 +23,7 @@ LOOKS = {
     "external": ("ink", "ink", r"\text{torque}", r"\text{force}"),
 }
 LIT = "#f2d16b"  # paler than any arrow
+MOST_LABELS = 9  # bodies, beyond which a label on each would hide the robot
 
 
 class Picture:
@@ -38,7 +40,7 @@ class Picture:
         self.radius = float(np.linalg.norm(reach - self.center, axis=1).max()) or 0.5
 
     def draw(
-        self, scene: Scene, step: Step, done: Iterable[int], yours: Floats | None, close: bool
+        self, scene: Scene, step: Step, done: Iterable[int], yours: Row | None, close: bool
     ) -> None:
         """`done` are the bodies that this pass has visited. `close` zooms in on the body."""
         at, i = self.at, step.body
@@ -47,10 +49,13 @@ class Picture:
         j = GROUND if i is None else step.others[0] if step.quantity == "M" else i
         here = at.H_s[j]
         center = here[:3, 3] if close else self.center
-        scene.camera(1.12 * size, center, azimuth=-42, grid=self.low)
+        scene.camera(1.12 * size, center, azimuth=-50, grid=self.low)
         self._robot(scene, step, done)
         name = "s" if j == GROUND else str(j)
-        scene.frame(here, name, size=0.16 * size, letters=False, opacity=0.7)
+        scene.frame(here, name, "grey", size=0.27 * size, letters=i is not None)
+        if step.stage == "given" and len(at.model.bodies) <= MOST_LABELS:
+            for k, body in enumerate(at.model.bodies):
+                scene.label(inertia.to_com(body.I)[1], f"body {k}", pose=at.H_s[k])
         if step.kind == "joint":
             for S in at.model.bodies[j].joint.S.T:
                 point, direction, _ = se3.screw_axis(S)
@@ -61,9 +66,11 @@ class Picture:
         if step.quantity == "I_A":
             self._apparent_mass(scene, step.value[3:, 3:], here, size)
         arrows = list(step.arrows)
-        if yours is not None and step.kind != "joint" and arrows and abs(yours).max() < 1e20:
-            arrows.append(replace(arrows[0], value=yours, symbol="yours"))
-        self._arrows(scene, arrows, size, step.kind in ("twist", "acceleration"))
+        if yours and step.kind != "joint" and arrows and abs(yours.yours).max() < 1e20:
+            differs = np.repeat(yours.off.reshape(2, 3).any(axis=1), 3)
+            arrows.append(replace(arrows[0], value=yours.yours * differs, symbol="yours"))
+        if arrows:
+            self._arrows(scene, step, arrows, size, center)
 
     def _robot(self, scene: Scene, step: Step, done: Iterable[int]) -> None:
         model, i = self.at.model, step.body
@@ -77,7 +84,7 @@ class Picture:
             self.at.q,
             highlight={link: LIT for link, body in carrier.items() if body in lit},
             fade=[link for link, body in carrier.items() if i is not None and body not in plain],
-            opacity=0.6,
+            opacity=0.45,
         )
 
     def _apparent_mass(self, scene: Scene, mass: Floats, pose: Floats, size: float) -> None:
@@ -91,35 +98,50 @@ class Picture:
             text = f"feels like {masses[0]:z.3g} to {masses[-1]:.3g} kg"
             scene.label([0, 0, radii[-1]], text, "inertia", pose=H)
 
-    def _arrows(self, scene: Scene, arrows: Sequence[Arrow], size: float, motion: bool) -> None:
-        """All on one scale. A lever in proportion to the robot relates angular to linear parts."""
-        lever = self.radius * (1 if motion else 0.4)
-        halves = np.array([lever if motion else 1 / lever, 1.0])
-        lengths = [np.linalg.norm(a.value.reshape(2, 3), axis=1) * halves for a in arrows]
-        longest = np.max(lengths, initial=0)
-        if longest < 1e-9:
-            return
-        for k, (arrow, length) in enumerate(zip(arrows, lengths, strict=True)):
-            aside = k > 0 and arrow.kind == arrows[0].kind and arrow.symbol != "yours"
-            for half in (0, 1):
-                if length[half] < 0.03 * longest:
-                    continue
-                color, letter = LOOKS[arrow.kind][half], LOOKS[arrow.kind][2 + half]
-                label = f"${arrow.symbol}$" if half == length.argmax() else ""
-                if arrow.symbol == "yours":
-                    color, label = "wrong", f"your ${letter}$"
-                elif arrow.kind in ("motor", "constraint"):
-                    label = rf"${arrow.symbol}\ {letter}$"
-                elif k == 0:
-                    label = f"${letter}$ of ${arrow.symbol}$"
+    def _arrows(
+        self, scene: Scene, step: Step, arrows: list[Arrow], size: float, center: Floats
+    ) -> None:
+        halves = np.array([arrow.value.reshape(2, 3) for arrow in arrows])
+        lengths = np.linalg.norm(halves, axis=2)
+        for half, scale in enumerate(0.6 * size * self._scales(arrows[0].kind, lengths)):
+            shown = np.flatnonzero(scale * lengths[:, half] > 0.03 * size).tolist()
+            for k in shown:  # no arrow leaves the picture at the top or the bottom
+                rise = scale * arrows[k].pose[2, :3] @ halves[k, half]
+                room = max(size - np.sign(rise) * (arrows[k].pose[2, 3] - center[2]), 0.3 * size)
+                scale *= room / max(abs(rise), room)
+            for k in shown:
+                arrow, mine = arrows[k], arrows[k].symbol == "yours"
+                aside = k > 0 and arrow.kind == arrows[0].kind and step.body is not None
                 scene.arrow(
                     [0, 0, 0],
-                    arrow.value.reshape(2, 3)[half],
-                    label,
-                    color,
-                    scale=0.58 * size * halves[half] / longest,
+                    halves[k, half],
+                    _label(step, arrow, k, half),
+                    "wrong" if mine else LOOKS[arrow.kind][half],
+                    scale=scale,
                     angular=half == 0,
                     width=0.6 if aside else 1,
-                    opacity=0.55 if aside else 1,
+                    opacity=0.6 if aside and not mine else 1,
                     pose=arrow.pose,
                 )
+
+    def _scales(self, kind: str, lengths: Floats) -> Floats:
+        """One scale for the angular parts and one for the linear, so that both can be seen.
+
+        A lever in proportion to the robot tells which of the two is the lesser, or negligible.
+        """
+        lever = self.radius if kind in ("twist", "acceleration") else 2.5 / self.radius
+        longest = lengths.max(axis=0)
+        share = longest * [lever, 1] / max(longest[0] * lever, longest[1], 1e-6)
+        return np.where(share > 0.01, 0.6 + 0.4 * share, 0) / np.maximum(longest, 1e-300)
+
+
+def _label(step: Step, arrow: Arrow, k: int, half: int) -> str:
+    """The words for one half of the step's k-th arrow."""
+    letter = LOOKS[arrow.kind][2 + half]
+    if step.stage == "result":
+        return f"${arrow.symbol}$" if len(step.arrows) <= MOST_LABELS else ""
+    if arrow.symbol == "yours":
+        return f"your ${letter}$"
+    if arrow.kind in ("motor", "constraint"):
+        return rf"${arrow.symbol}\ {letter}$"
+    return f"${letter}$ of ${arrow.symbol}$" if k == 0 else f"${arrow.symbol}$"

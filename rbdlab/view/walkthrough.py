@@ -54,8 +54,8 @@ EXCERPTS = {
     },
 }
 CAPTION = (
-    "Numbers are in the frame that is drawn. Double heads are angular. "
-    "Each step scales its arrows anew."
+    "Numbers are along the grey axes. Arrows with two heads are angular. "
+    "Compare lengths only within one step and one kind."
 )
 
 
@@ -135,6 +135,9 @@ def step_through(
         )
         step = own.first_wrong if step is None else step
     for key in [(name, way) for name in algorithms for way in ways if not walks]:
+        if key[0] == "crba" and key[1] != ways[0]:  # gravity plays no part in it
+            walks[key] = walks["crba", ways[0]]
+            continue
         try:
             walks[key] = _walk(key[0], replace(at, weights=key[1] == "weights"), qdd, tau)
         except (ModelError, SingularError) as error:  # ABA cannot take every model
@@ -167,7 +170,7 @@ def step_through(
         k = min(step, len(walk.steps) - 1)
         row = walk.rows.get(walk.steps[k])
         scene.limit("step", len(walk.steps) - 1)
-        yours = row.yours if row and row.off.any() else None
+        yours = row if row and row.off.any() else None
         picture.draw(scene, walk.steps[k], walk.done(k), yours, close)
         scene.camera(**{name: x for name, x in camera.items() if name != "height" and not close})
         _panel(scene, walk, k)
@@ -251,8 +254,9 @@ def _numbers(scene: Scene, step: Step, row: Row | None) -> None:
     if step.split:
         colors = {"motor": "torque", "constraint": "constraint"}
         lines = [Line(t.symbol, t.value, color=colors.get(t.words, "ink")) for t in step.split]
+        wrench = next(term.value for term in step.split if term.words == "wrench")
         heads = ("angular", "linear") if step.quantity == "M" else HEADS["wrench"]
-        _html(scene, ledger.ledger(lines, heads, min(ledger.decimals(lines[0].values), 3)))
+        _html(scene, ledger.ledger(lines, heads, min(ledger.decimals(wrench), 3)))
     if not step.terms:
         digits = max(ledger.decimals(step.value), 2)
         scene.readout(f"${step.symbol}$", step.value.squeeze(), digits=digits)

@@ -69,7 +69,7 @@ def test_the_constraint_wrench_does_no_work_in_any_joint():
     at, qdd = general()
     for step in rnea_steps(at, qdd):
         if step.quantity == "tau":
-            F, motor, constraint = (term.value for term in step.split)
+            F, motor, constraint = (term.value for term in step.split[-3:])
             close(motor + constraint, F)
             close(at.model.bodies[step.body].joint.S.T @ constraint, 0, 1e-10)
 
@@ -82,4 +82,4 @@ def test_a_hinge_off_the_origin_has_a_pure_torque_for_its_motor():
 def test_a_pendulums_constraint_force_is_its_rods_tension():
     at = Setting(rb.models.pendulum(), [0], [8])
     (step,) = (s for s in rnea_steps(at, [0]) if s.quantity == "tau")
-    close(step.split[2].value, [0, 0, 0, 0, 0, 73.81])
+    close(step.split[-1].value, [0, 0, 0, 0, 0, 73.81])

@@ -118,3 +118,21 @@ def test_a_humanoid_with_meshes():
         widget.set(algorithm=algorithm, step=60)
         assert marked(widget)
     assert any(item["kind"] == "geometry" for item in widget.content["items"].values())
+
+
+def test_a_cell_shows_it_once_and_a_later_cell_again():
+    import nbformat
+    from nbclient import NotebookClient
+
+    first = "import rbdlab as rb\n(walk := rb.view.step_through(rb.models.pendulum()))"
+    book = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, [first, "walk"])])
+    for cell in NotebookClient(book).execute().cells:
+        (output,) = cell.outputs
+        assert "application/vnd.jupyter.widget-view+json" in output.data
+
+
+@pytest.mark.parametrize("algorithm", ["RNEA", "ABA"])
+def test_the_result_has_an_arrow_at_each_joint(algorithm):
+    widget = view.step_through(models.spatial_arm(), [0, 0.5, -1], [0, 0, 0], [9, 3, 9])
+    *_, _ = walk(widget, algorithm=algorithm)
+    assert sum(item["kind"] == "arrows" for item in widget.content["items"].values()) == 3

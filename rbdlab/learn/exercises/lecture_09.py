@@ -264,7 +264,7 @@ press_on_a_wall = Problem(
         *(
             Mistake(
                 "external force turned the wrong way",
-                "You turn the force from the link's axes to those of {s}, but it is in {s} already.",
+                "You turn the force from the link's axes to those of {s}. It is in {s} already.",
                 _holding(lambda R, f, sign=sign: sign * R @ f),
             )
             for sign in (1, -1)

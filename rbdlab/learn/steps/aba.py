@@ -22,7 +22,12 @@ def aba_steps(at: Setting, tau: ArrayLike) -> list[Step]:
     for i in bodies:
         steps += [_joint(at, i, result, tau), _acceleration(at, i, result)]
     text = "Every joint has its acceleration, and the mass matrix was never formed."
-    return [*steps, Step("result", None, text, ("return",), numbers=[(r"\ddot q", result.qdd)])]
+    joints = [
+        Arrow("acceleration", body.joint.S @ result.qdd[body.v], at.H_s[i], rf"\ddot q_{{{i}}}")
+        for i, body in enumerate(at.model.bodies)
+    ]
+    found = [(r"\ddot q", result.qdd)]
+    return [*steps, Step("result", None, text, ("return",), arrows=joints, numbers=found)]
 
 
 def _product(at: Setting, i: int, result: ABA) -> Step:

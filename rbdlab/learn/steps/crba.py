@@ -62,6 +62,8 @@ def _column(at: Setting, i: int, result: CRBA, Ad_s: dict[int, Array]) -> Iterat
             if j == i
             else f"The same wrench passes through joint {j}, whose motor must withstand it."
         )
+        if F.shape[1] > 1 or S.shape[1] > 1:
+            text += " The rows and arrows are for each joint's first coordinate."
         yield Step(
             "columns",
             i,
@@ -73,7 +75,7 @@ def _column(at: Setting, i: int, result: CRBA, Ad_s: dict[int, Array]) -> Iterat
             value=S.T @ F,
             equation=rf"\mathcal{{F}} = {carried} {named('I', i, 'C')} S_{{{i}}}, \quad"
             rf" {entry} = S_{{{j}}}^\top \mathcal{{F}}",
-            split=[Term(r"\mathcal{F}", "wrench", F[:, 0]), Term(f"S_{{{j}}}", "axis", S[:, 0])],
+            split=[Term(f"S_{{{j}}}", "axis", S[:, 0]), Term(r"\mathcal{F}", "wrench", F[:, 0])],
             arrows=[Arrow("wrench", F[:, 0], at.H_s[j], r"\mathcal{F}")],
             others=[j],
         )

@@ -22,10 +22,13 @@ def rnea_steps(at: Setting, qdd: ArrayLike, poses: bool = False) -> list[Step]:
     steps += [_needed(at, i, result) for i in bodies]
     for i in reversed(bodies):
         steps += [_through_joint(at, i, result), _torque(at, i, result)]
-    text = "Every joint has its torque. The arrows are what the ground must bear for the motion."
-    ground = Arrow("wrench", result.F[GROUND], np.eye(4), named("F", GROUND))
+    text = "Every joint has its torque. The arrows are what the motors give."
+    motors = [
+        Arrow("motor", motor_wrench(body.joint.S, result.F[i]), at.H_s[i], rf"\tau_{{{i}}}")
+        for i, body in enumerate(at.model.bodies)
+    ]
     found = [(r"\tau", result.tau)]
-    return [*steps, Step("result", None, text, ("return",), arrows=[ground], numbers=found)]
+    return [*steps, Step("result", None, text, ("return",), arrows=motors, numbers=found)]
 
 
 def motor_wrench(S: Array, F: Array) -> Array:
@@ -57,7 +60,9 @@ def _pose(at: Setting, i: int, result: RNEA) -> Step:
 
 
 def _acceleration(at: Setting, i: int, result: RNEA, qdd: Array) -> Step:
-    text = "The rate of that twist. The last term is there because the joint's axis is moving."
+    text = "The rate of that twist. The last term is there because the parent moves the axis."
+    if at.model.bodies[i].parent == GROUND:
+        text = "The rate of that twist. The last term is zero: the ground holds the axis still."
     fields = at.motion(i, "acceleration", "A", result.A)
     terms = at.acceleration_terms(i, result, qdd)
     return Step("forward", i, text, ("A[i] =",), terms=terms, **fields)
@@ -111,6 +116,7 @@ def _torque(at: Setting, i: int, result: RNEA) -> Step:
     body, F = at.model.bodies[i], result.F[i]
     motor = motor_wrench(body.joint.S, F)
     text = "The motor gives the part along the joint's motion. The bearing takes the rest."
+    axis = [Term(f"S_{{{i}}}", "axis", body.joint.S[:, 0])] if body.joint.nv == 1 else []
     if sum(other.v == body.v for other in at.model.bodies if at.model.has_mimics) > 1:
         text += " Joints that mimic each other share a motor, so their torques add up."
     return Step(
@@ -124,6 +130,7 @@ def _torque(at: Setting, i: int, result: RNEA) -> Step:
         value=body.joint.S.T @ F,
         equation=rf"\tau_{{{i}}} = S_{{{i}}}^\top {named('F', i)}",
         split=[
+            *axis,
             Term(named("F", i), "wrench", F),
             Term(r"\text{motor}", "motor", motor),
             Term(r"\text{constraint}", "constraint", F - motor),

@@ -52,7 +52,7 @@ class Step:
     value: Any = None
     terms: Sequence[Term] = ()
     equation: str = ""  # unless it is the sum of the terms
-    split: Sequence[Term] = ()  # a wrench, followed by the parts into which it falls
+    split: Sequence[Term] = ()  # a joint's axis, its wrench, and the parts into which that falls
     arrows: Sequence[Arrow] = ()  # the first is the one that the step is about
     others: Sequence[int] = ()  # bodies that take part
     numbers: Sequence[tuple[str, Array]] = ()  # further results, by their symbols
@@ -116,16 +116,17 @@ class Setting:
     def opening(self, A_ground: Array, given: str, value: Array) -> Step:
         """The step before the first pass."""
         text = (
-            "The ground is at rest. Gravity comes in later, as each body's weight."
+            "The ground is at rest: we set the model's gravity to zero, and will apply each body's "
+            "weight as an external wrench."
             if self.weights
-            else "The ground is made to accelerate at $-g$, and no body has a weight."
+            else "The ground is made to accelerate upward, at $-g$, and no body has a weight."
         )
         return Step(
             "given",
             None,
             text,
             ("V, A =",),
-            arrows=[Arrow("acceleration", A_ground, np.eye(4), r"\mathcal{A}_s = -g")],
+            arrows=[Arrow("acceleration", A_ground, np.eye(4), named("A", GROUND))],
             numbers=[("q", self.q), (r"\dot q", self.qd), (given, value)],
         )
 
