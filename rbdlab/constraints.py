@@ -89,9 +89,13 @@ def dynamics(
     """
     xi, v = _state(xi, v)
     masses = _masses(m, xi)
+    system = _system(masses, g, xi)
     if is_float(xi) and is_float(v) and is_float(derivatives(g, xi, v, t).g):
-        xi, v = _start(_system(masses, g, xi), xi, v, t)
-    return _solve(masses, derivatives(g, xi, v, t), _active(masses, force, gravity), None)
+        xi, v = _start(system, xi, v, t)
+    c = derivatives(g, xi, v, t)
+    if len(c.g) > 1 and not (is_symbolic(c.A) or is_symbolic(c.bias)):
+        multipliers.require_regular(system, xi.ravel(), v.ravel(), t, _in_metres(c)[0].A)
+    return _solve(masses, c, _active(masses, force, gravity), None)
 
 
 def _solve(masses: Array, c: Constraint, F: Array, rank: int | None) -> Solution:
@@ -214,7 +218,7 @@ def _system(masses: Array, g: Function, xi: Array) -> System:
     def constraint(q: Array, v: Array, t: Number) -> Constraint:
         return _in_metres(derivatives(g, q.reshape(xi.shape), v.reshape(xi.shape), t))[0]
 
-    M, size = np.diag(masses.ravel()), max(float(abs(xi).max()), 0.01)
+    M, size = np.diag(masses.ravel()), max(float(abs(xi).max()), 0.01) if is_float(xi) else 1
     return System(lambda q: M, constraint, np.add, xi.size, size)
 
 
@@ -228,6 +232,8 @@ def _in_metres(c: Constraint) -> tuple[Constraint, Array]:
 
 
 def _evaluate(g: Function, xi: Array, t: Taylor) -> list[Taylor]:
+    if not callable(g):
+        raise TypeError(f"g must be one function, which may return a list, got {g!r:.60}")
     needed = [
         p.name
         for p in inspect.signature(g).parameters.values()

@@ -183,7 +183,7 @@ def _numerical(
         raise ValueError(
             f"parameters must give a number for {', '.join(sorted(map(str, unknown)))}"
         )
-    return sympy.lambdify([t, *arguments.values()], list(qdd), [vars(np)], cse=True)
+    return sympy.lambdify([t, *arguments.values()], list(qdd), "numpy", cse=True)
 
 
 def _resting(eqs: Matrix, about: Values) -> dict[Expr, Any]:

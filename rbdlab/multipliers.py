@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rbdlab.errors import SimulationError
+from rbdlab.errors import SimulationError, SingularError
 from rbdlab.numerics.anynumber import Array, Number, forbid, is_symbolic, solve, where
 from rbdlab.numerics.redundant import solve_redundant
 
@@ -52,11 +52,28 @@ def constrained(
     a, lam = solve(M, F), 0 * bias  # the motion if there were no constraints
     response = solve(M, A.T)  # the acceleration that each multiplier adds
     K = A @ response
-    negligible = floor * K.trace() + 1e-26 / M.trace()
+    negligible = floor * K.trace() + 1e-26 / M.trace()  # all of A may be rounding noise
     for _ in range(1 if is_symbolic(K) else 2):  # a second round removes the first one's rounding
         more = solve_redundant(K, -(A @ a + bias), negligible, rank)
         a, lam = a + response @ more, lam + more
     return a, lam
+
+
+def require_regular(system: System, q: Array, v: Array, t: Number, A: Array) -> None:
+    """Refuse a singular pose. There, A allows velocities that no acceleration can keep allowed."""
+    shortest = solve_redundant(A @ A.T, A, 100 * ROUNDING * (A * A).sum() + 1e-26)
+    trial = np.sin(np.arange(1, system.nv + 1) ** 2)  # any velocity that is nothing special
+    bias = system.constraint(q, v + trial - A.T @ (shortest @ trial), t).bias
+    unmet = bias - shortest @ (A.T @ bias)
+    forbid(unmet @ unmet > 1e-8 * (bias @ bias) + 1e-20, _singular)
+
+
+def _singular() -> SingularError:
+    return SingularError(
+        "this is a singular pose, such as a parallelogram's flat one: the constraints lose a"
+        " direction, and their forces may be unbounded. Ask for a pose beside it; `simulate` can"
+        " pass through it."
+    )
 
 
 def on_branch(system: System, q: Array, v: Array, t: Number, rank: int) -> Constraint:

@@ -29,8 +29,8 @@ def excitation(
     >>> excitation(models.spatial_arm(), np.linspace(0, 10, 501))[0].shape
     (501, 3)
     """
-    if any(body.joint.nv > 1 for body in model.bodies):
-        raise ModelError("sums of sines need joints with one coordinate each")
+    if model.loops or any(body.joint.nv > 1 for body in model.bodies):
+        raise ModelError("sums of sines need joints with one coordinate each, and no closed loop")
     t, rng, shape = checks.times(t), np.random.default_rng(seed), (SINES, model.nv)
     amplitude = [amplitude] * model.nv if np.ndim(amplitude) == 0 else amplitude
     steps = np.arange(1, SINES + 1)[:, None] - rng.uniform(0, 0.5, shape)

@@ -1,14 +1,13 @@
 """States that a model's loops allow, from rough guesses. For floats only."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from rbdlab.errors import ModelError, SingularError
 from rbdlab.multipliers import CLOSED, NEARLY, independent, nearest, violated
 from rbdlab.numerics.anynumber import Array, ArrayLike
-from rbdlab.tree.cuts import as_system, loop_constraint, loop_gap, size
-from rbdlab.tree.inputs import state
+from rbdlab.tree.cuts import as_system, loop_constraint, loop_gap, size, tree_state
 from rbdlab.tree.model import Model
 
 Joints = str | Sequence[str]
@@ -23,7 +22,7 @@ def assemble(model: Model, q: ArrayLike = None, hold: Joints = ()) -> Array:
     >>> assemble(linkages.four_bar(1, 2, 1, 2), [1, -0.8, -2], hold="crank").round(4)
     array([ 1.    , -1.    , -2.1416])
     """
-    (q,) = state(model.tree, model.neutral() if q is None else q)
+    (q,) = tree_state(model, model.neutral() if q is None else q)
     system, free, rng = as_system(model), ~joint_mask(model, hold), np.random.default_rng(0)
     tries = []
     for spread in 0, 0.1, 0.3, 0.5, 1, 1, 1, 2, 2, 2, 2, 2:  # a guess may sit in a dead end
@@ -46,7 +45,7 @@ def assemble_velocity(model: Model, q: ArrayLike, qd: ArrayLike, hold: Joints = 
     >>> assemble_velocity(linkages.four_bar(1, 2, 1, 2), [1, -1, 1 - np.pi], [2, 0, 0], "crank")
     array([ 2., -2.,  2.])
     """
-    q, qd = state(model.tree, q, qd=qd)
+    q, qd = tree_state(model, q, qd=qd)
     c = loop_constraint(model, allowed(model, q, 0 * qd)[0], qd)
     return _complete(model, c.A, qd, c.rate, hold, "rates")
 
@@ -55,7 +54,7 @@ def assemble_acceleration(
     model: Model, q: ArrayLike, qd: ArrayLike, qdd: ArrayLike, hold: Joints = ()
 ) -> Array:
     """The accelerations nearest to `qdd` that keep the loops closed. Those in `hold` are kept."""
-    q, qd, qdd = state(model.tree, q, qd=qd, qdd=qdd)
+    q, qd, qdd = tree_state(model, q, qd=qd, qdd=qdd)
     c = loop_constraint(model, *allowed(model, q, qd))
     return _complete(model, c.A, qdd, c.A @ qdd + c.bias, hold, "accelerations")
 
@@ -94,7 +93,9 @@ def allowed(model: Model, q: Array, qd: Array) -> tuple[Array, Array]:
 def joint_mask(model: Model, joints: Joints) -> Array:
     """Which entries of qd belong to the joints with these names."""
     mask = np.zeros(model.nv, dtype=bool)
-    for name in [joints] if isinstance(joints, str) else joints:
+    for name in (
+        joints if isinstance(joints, Iterable) and not isinstance(joints, str) else [joints]
+    ):
         mask[model.joint(name).v] = True
     return mask
 

@@ -58,6 +58,11 @@ def close_loop(
     return model.changed(loops=(*model.loops, Cut(link_a, link_b, kind, points)))
 
 
+def tree_state(model: Model, q: ArrayLike, **rates: ArrayLike) -> list[Array]:
+    """`q` and the named vectors as arrays, whether or not they close the loops."""
+    return state(getattr(model, "tree", model), q, **rates)
+
+
 def size(model: Model) -> float:
     """A typical length: the longest offset of a link that hangs on a moving one, or else 1 m."""
     offsets = [
@@ -70,7 +75,7 @@ def size(model: Model) -> float:
 
 def loop_constraint(model: Model, q: ArrayLike, qd: ArrayLike) -> Constraint:
     """Three rows for each pin: g is the gap from its point on link a to that on b, in {s}."""
-    q, qd = state(model.tree, q, qd=qd)
+    q, qd = tree_state(model, q, qd=qd)
     H_s, g, A, bias = forward_kinematics(model, q), [], [], []
     for cut in model.loops:
         on_a = _pins(model, q, qd, cut.link_a, H_s[cut.link_a], cut.points)

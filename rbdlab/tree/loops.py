@@ -15,6 +15,7 @@ from rbdlab.multipliers import (
     independent,
     on_branch,
     project,
+    require_regular,
     violated,
 )
 from rbdlab.numerics.anynumber import (
@@ -29,8 +30,8 @@ from rbdlab.numerics.anynumber import (
 from rbdlab.numerics.redundant import solve_redundant
 from rbdlab.tree.assembly import Joints, allowed, joint_mask
 from rbdlab.tree.crba import crba
-from rbdlab.tree.cuts import as_system, loop_constraint, per_cut, size, stiffening
-from rbdlab.tree.inputs import Wrenches, require_mass, state
+from rbdlab.tree.cuts import as_system, loop_constraint, per_cut, size, stiffening, tree_state
+from rbdlab.tree.inputs import Wrenches, require_mass
 from rbdlab.tree.kinematics import forward_kinematics
 from rbdlab.tree.model import Model
 from rbdlab.tree.rnea import rnea
@@ -58,7 +59,7 @@ def loop_dynamics(
     >>> loop_dynamics(linkages.four_bar(1, 2, 1, 2), upright, [0, 0, 0], [0, 0, 0]).f.round(9) + 0
     array([[ 0.  ,  0.  , 19.62]])
     """
-    q, qd, tau = state(model.tree, q, qd=qd, tau=tau)
+    q, qd, tau = tree_state(model, q, qd=qd, tau=tau)
     q, qd, cut = _closed(model, q, qd)
     qdd, lam = accelerations(model, q, qd, tau, W_ext, cut)
     return LoopDynamics(tidy(qdd), tau, *_cut_forces(model, q, lam))
@@ -75,8 +76,8 @@ def accelerations(
 ) -> tuple[Array, Array]:
     """q̈ and λ, from the tree's M and c and the constraint of the cuts."""
     M, c = crba(model.tree, q).M, rnea(model.tree, q, qd, 0 * qd, W_ext).tau
-    G = stiffening(model, cut.A)  # adds G g̈, which is zero, to the equation of motion
-    M, c = M + G @ cut.A, c + G @ cut.bias
+    m_AT = stiffening(model, cut.A)  # adds m Aᵀ g̈, which is zero, to the equation of motion
+    M, c = M + m_AT @ cut.A, c + m_AT @ cut.bias
     if not is_symbolic(M):
         require_mass(M, 1e-16 * M.trace(), model.velocity_names)
     return constrained(M, tau - c, cut.A, cut.bias, rank)
@@ -100,7 +101,7 @@ def loop_inverse_dynamics(
     >>> loop_inverse_dynamics(model, [1, -1, 1 - np.pi], still, still, "crank").tau.round(4)
     array([15.9011,  0.    ,  0.    ])
     """
-    q, qd, qdd = state(model.tree, q, qd=qd, qdd=qdd)
+    q, qd, qdd = tree_state(model, q, qd=qd, qdd=qdd)
     q, qd, cut = _closed(model, q, qd)
     A, B = cut.A, np.eye(model.nv)[:, joint_mask(model, motors)]
     needed = rnea(model.tree, q, qd, qdd, W_ext).tau  # what motors and cuts must give: B u + Aᵀλ
@@ -146,8 +147,10 @@ def _closed(model: Model, q: Array, qd: Array) -> tuple[Array, Array, Constraint
     opened = (cut.g @ cut.g > (1e-8 * size(model)) ** 2) | violated(cut.A, qd, cut.rate, 1e-8)
     if is_float(cut.rate) and opened:
         q, qd = allowed(model, q, qd)
-        return q, qd, loop_constraint(model, q, qd)
-    forbid(opened, _open)
+        cut = loop_constraint(model, q, qd)
+    else:
+        forbid(opened, _open)
+    require_regular(as_system(model), q, qd, 0, cut.A)
     return q, qd, cut
 
 

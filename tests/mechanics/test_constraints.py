@@ -146,6 +146,8 @@ def test_a_parallelogram_passes_its_flat_pose(dt):
     def bars(xi):
         return [rod(xi[0]), rod(xi[1] - [2, 0]), rod((xi[1] - xi[0]) / 2)]
 
+    with pytest.raises(rb.SingularError, match="singular pose"):
+        constraints.dynamics([1, 3], bars, [[1, 0], [3, 0]], [[0, -7], [0, -7]])
     t = np.linspace(0, 3, 7)
     for xi, v in ([0, -1], [7, 0]), ([1, 0], [0, -7]):
         run = constraints.simulate([1, 3], bars, [xi, np.add(xi, [2, 0])], [v, v], t, dt=dt)
@@ -170,6 +172,7 @@ def test_a_start_typed_to_four_decimals_is_mended():
         (lambda xi: rod(xi - 1000), [1000, 998.9], [0, 0], "miss constraint 0"),
         (rod, [0, -1], [1, 1], "leave constraint 0 at 1 m/s"),
         (lambda xi: rod(xi) ** 2, [0, -1], [0, 0], "no gradient"),
+        ([rod], [0, -1], [0, 0], "one function"),
         (lambda xi: None, [0, -1], [0, 0], "must return"),
         (lambda xi: xi @ xi == 1, [0, -1], [0, 0], "a - b"),
         (lambda xi: math.sin(xi[0]), [0, -1], [0, 0], "np.sin"),

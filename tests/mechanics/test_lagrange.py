@@ -73,6 +73,12 @@ def test_a_pendulums_period():
     close(run.q[-1], 0, 1e-8)
 
 
+@pytest.mark.parametrize("force", [sympy.Max(x, 0), sympy.Piecewise((x, x > 0), (0, True))])
+def test_a_spring_that_acts_on_one_side_only(force):
+    run = lagrange.simulate([x.diff(t, 2) + force], x, 1, 0, [0, np.pi / 2 + 2])
+    close(run.q[-1], -2, 1e-6)
+
+
 @pytest.mark.parametrize(
     "call, message",
     [

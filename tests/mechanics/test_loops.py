@@ -1,4 +1,6 @@
+import inspect
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -131,6 +133,18 @@ def test_a_start_in_the_singular_pose():
     close(run.q, np.outer(run.q[:, 0], PARALLEL), 1e-8)
 
 
+@pytest.mark.parametrize("rate", [0, 1, 50])
+def test_beside_the_singular_pose_the_acceleration_is_right_and_in_it_refused(rate):
+    model = linkages.double_four_bar()
+    for forward in partial(rb.forward_dynamics, model), rb.compile(rb.forward_dynamics, model):
+        for angle in 1e-4, 1e-2:
+            qdd = forward(PARALLEL * angle, PARALLEL * rate, np.zeros(5))
+            close(qdd, PARALLEL * -3.5 * 9.81 / 3 * np.cos(angle), 1e-6)
+        for angle in 0, 1e-7, np.pi:
+            with pytest.raises(rb.SingularError, match="singular pose"):
+                forward(PARALLEL * angle, PARALLEL * rate, np.zeros(5))
+
+
 def test_a_crossed_parallelogram_stays_crossed():
     model = linkages.four_bar(0.5, 1, 0.5, 1)
     run = rb.simulate(model, *cranked(model, [1.5, -2.5, -4.6], "crank", 6), np.linspace(0, 5, 21))
@@ -253,22 +267,42 @@ def test_a_state_that_opens_the_loop_is_refused_and_a_rounded_one_mended():
         close(call(model, q.round(4), qd.round(4), [0, 0, 0]), call(model, q, qd, [0, 0, 0]), 0.01)
 
 
-def test_functions_for_trees_refuse_a_loop():
-    model = pickle.loads(pickle.dumps(linkages.four_bar()))
+# These know of loops, or give what is the same with a loop as without, such as a pose or an energy.
+TAKE_LOOPS = {
+    *("assemble", "assemble_acceleration", "assemble_velocity", "close_loop", "mobility"),
+    *("loop_constraint", "loop_dynamics", "loop_gap", "loop_inverse_dynamics"),
+    *("forward_dynamics", "simulate", "compile", "count_operations"),
+    *("forward_kinematics", "jacobian", "jacobian_rate", "task_jacobian"),
+    *("center_of_mass", "momentum", "kinetic_energy", "potential_energy", "total_energy"),
+    *("total_mass", "inertial_parameters", "load_recording"),
+}
+
+
+def test_every_other_public_function_refuses_a_loop():
+    model, t = pickle.loads(pickle.dumps(linkages.four_bar())), np.linspace(0, 5, 500)
     q, still = cranked(model, [1, -0.5, -2], "crank", 0)
-    for call in (
-        lambda: rb.inverse_dynamics(model, q, still, still),
-        lambda: rb.mass_matrix(model, q),
-        lambda: rb.gravity_torque(model, q),
-        lambda: rb.aba(model, q, still, still),
-        lambda: rb.hybrid_dynamics(model, q, still, still, still, [True, False, False]),
-        lambda: rb.operational_space(model, q, still, "coupler"),
-        lambda: rb.regressor(model, q, still, still),
-        lambda: rb.linearize(model, q, still, still),
-        lambda: rb.simulate(model, q, still, [0, 1], prescribed={"crank": lambda t: (1, 0, 0)}),
-    ):
-        with pytest.raises(rb.ModelError, match="loop"):
-            call()
+    known = {"model": model, "q": q, "t": t, "link": "coupler", "prescribed": still > 0}
+    known |= {"mine": rb.inverse_dynamics, "motion": [np.tile(x, (500, 1)) for x in (q, q, q)]}
+    floating, *state, _ = spatial_loop(0, "pin")
+    special = {
+        "identify": [model, t, *known["motion"][:2]],
+        "floating_inverse_dynamics": [floating, *state, np.zeros(floating.nv - 6)],
+    }
+    public = {name: getattr(rb, name) for name in dir(rb) if name not in TAKE_LOOPS}
+    public |= {"pose_robot": rb.view.pose_robot, "step_through": rb.view.step_through}
+    ignored = []
+    for name, function in public.items():
+        wanted = inspect.signature(function).parameters if inspect.isfunction(function) else {}
+        if "model" in wanted:
+            given = [known.get(k, still) for k, p in wanted.items() if p.default is p.empty]
+            try:
+                function(*special.get(name, given))
+                ignored.append(name)
+            except rb.ModelError as error:
+                assert "loop" in str(error), name
+    assert ignored == []
+    with pytest.raises(rb.ModelError, match="loop"):
+        rb.simulate(model, q, still, [0, 1], prescribed={"crank": lambda t: (1, 0, 0)})
 
 
 @pytest.mark.parametrize(
