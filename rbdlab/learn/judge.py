@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,12 +50,25 @@ class Key:
             return self.read(chosen(result, self.question.choices), trial)
         return self.read(plain(result, self.values[trial]), trial)
 
-    def error(self, a: Any, b: Any, where: Any = ...) -> float:
+    @cached_property
+    def usual_size(self) -> dict[str, Any]:
+        """Of each part of an expression. Where its terms cancel, their rounding errors do not."""
+        if self.problem.kind != "expression":
+            return {}
+        trials = [self.outcome(reference, n) for n, reference in enumerate(self.references)]
+        return {
+            same[0].label: np.max([abs(part.value) for part in same], axis=0)
+            for same in zip(*trials, strict=True)
+        }
+
+    def error(self, a: Any, b: Any, where: Any = ..., label: str = "") -> float:
         """How far `a` is from `b`, in units of what is allowed: up to 1 is a match."""
         if isinstance(b, str):
             return 0.0 if a == b else np.inf
+        b = np.asarray(b)
         largest = abs(b).max(initial=0)
-        allowed = self.tolerance * (abs(b) + largest / 10) + 1e-9
+        size = np.maximum(abs(b), self.usual_size.get(label, 0))
+        allowed = self.tolerance * (size + largest / 10) + 1e-9
         with np.errstate(over="ignore"):
             error = float((abs(a - b) / allowed)[where].max(initial=0))
         by_hand = self.problem.kind == "value" and self.tolerance >= TOLERANCE["value"]
@@ -65,7 +79,7 @@ class Key:
     def distance(self, a: list[Part], b: list[Part]) -> float:
         return max(
             (
-                self.error(x.value, y.value) if x.frames == y.frames else np.inf
+                self.error(x.value, y.value, label=y.label) if x.frames == y.frames else np.inf
                 for x, y in zip(a, b, strict=True)
             ),
             default=0.0,
@@ -136,9 +150,13 @@ def _changed(key: Key, answer: Trials, right: Trials) -> Iterator[Mistake]:
     count = len(right[0])
     if any(len(trial) != count for trial in right):
         return
-    wrong = [
-        i for i in range(count) if any(key.error(a[i].value, r[i].value) > 1 for a, r in pairs)
-    ]
+
+    def fits(i: int, change: Any = lambda x: x) -> bool:
+        return all(
+            key.error(a[i].value, change(r[i].value), label=r[i].label) <= 1 for a, r in pairs
+        )
+
+    wrong = [i for i in range(count) if not fits(i)]
     if not wrong:
         text = (
             f"The numbers of your {what} are right, but its frames are not. Ask: of which body, "
@@ -155,7 +173,7 @@ def _changed(key: Key, answer: Trials, right: Trials) -> Iterator[Mistake]:
     subject = f"{what} ({right[0][i].label})" if right[0][i].label else what
     for name, text, change in slips.of_result(key.problem, right[0][i].value, subject):
         try:
-            if all(key.error(a[i].value, np.asarray(change(r[i].value))) <= 1 for a, r in pairs):
+            if fits(i, change):
                 yield Mistake(name, text, None)
         except (ValueError, IndexError):  # singular, or of another shape in a later trial
             continue
@@ -185,7 +203,8 @@ def _locate(key: Key, answer: Trials, right: Trials) -> str:
             pieces = {y.label: ...} if y.label else {}
             pieces = pieces or {f"the {k}": v for k, v in slips.regions(np.shape(y.value)).items()}
             for name, where in pieces.items():
-                fits[name] = fits.get(name, True) and key.error(x.value, y.value, where) <= 1
+                near = key.error(x.value, y.value, where, y.label) <= 1
+                fits[name] = fits.get(name, True) and near
     if any(fits.values()) and not all(fits.values()):
         text += f" Look at {' and '.join(k for k in fits if not fits[k])}; the rest is right."
     return text

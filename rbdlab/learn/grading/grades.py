@@ -15,7 +15,7 @@ from rbdlab.learn.problem import Problem
 from rbdlab.learn.problem_set import SHIPPED, HomeworkError, ProblemSet, identity, load
 from rbdlab.learn.records import NO_VALUES, Record
 
-GRADED = "graded"
+GRADED, MISSING = "graded", "missing"
 
 
 @dataclass
@@ -40,7 +40,8 @@ class Grade:
     items: dict[str, Item]
     term: str = ""
     name: str = ""
-    flags: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)  # for the instructor; they may name others
+    notices: list[str] = field(default_factory=list)  # for the student
     override: Mark | None = None
 
     @property
@@ -88,6 +89,7 @@ def grade(
     row = _blank(problems, student, submission.file, submission.trouble or GRADED)
     row.flags += filter(None, [submission.detail])
     if submission.trouble:
+        row.notices += row.flags
         return row
     records = [record for record in submission.records if record.set == problems.name]
     row.term = text_of(records[-1].term) if records else ""
@@ -99,7 +101,9 @@ def grade(
         row.flags.append(f"it has the numbers of the term {row.term!r:.80}")
     elif not identity(student):
         row.status = "no ID"
+        row.notices.append("A notebook with no ID is nobody's. Type yours in, and run all cells.")
     if row.status != GRADED:
+        row.notices += row.flags
         return row
 
     latest: dict[str, Record] = {}
@@ -110,11 +114,22 @@ def grade(
         elif _has_values(record) or not _has_values(latest.get(record.problem, record)):
             latest[record.problem] = record  # a cell left blank does not undo an answer
     for who, when in sorted(foreign)[:3]:
-        other = f"the ID {who!r:.80}" if identity(when) == identity(row.term) else "another term"
+        other = f"the ID {who!r:.80}" if identity(who) else "no ID"
+        other = other if identity(when) == identity(row.term) else "another term"
         row.flags.append(f"answers recorded under {other} are not counted")
+    if foreign:
+        row.notices.append(
+            "This notebook holds answers that were recorded under another ID, under no ID or for "
+            "another term. They are not yours, and are not counted. After a change to the ID, all "
+            "cells must be run again."
+        )
+    is_own = owner is None or identity(submission.student) == identity(owner)
+    if not is_own:
+        row.flags.append(f"the notebook has the ID {submission.student!r:.80}")
+        row.notices.append(f"This notebook does not have your ID, {owner}, so it is not yours.")
     for name, item in row.items.items():
         if item.problem.kind == "written":
-            if derivation := submission.derivations.get(name):
+            if is_own and (derivation := submission.derivations.get(name)):
                 item.derivation, item.points = derivation, None
                 item.result = Result(name, "recorded")
         elif name in latest:
@@ -154,8 +169,9 @@ def compare(grades: list[Grade]) -> None:
             others = [other.file for other in rows[:4] if other is not row][:3]
             row.flags.append(f"duplicate ID: also in {', '.join(others)}")
     terms = Counter(identity(row.term) for row in grades if row.status == GRADED)
+    usual = max(terms, key=terms.__getitem__, default="")
     for row in grades:
-        if row.status == GRADED and identity(row.term) != terms.most_common(1)[0][0]:
+        if row.status == GRADED and identity(row.term) != usual:
             row.flags.append(f"unlike most, it has the numbers of the term {row.term!r:.80}")
 
 
@@ -163,7 +179,7 @@ def add_roster(grades: list[Grade], roster: Sequence[Student], problems: Problem
     """Spell IDs and names as the roster does, and give a row to each who handed in nothing."""
     listed = {same_id(student.id): student for student in roster}
     seen = {same_id(row.student) for row in grades}
-    grades += [_blank(problems, s.id, "", "missing") for k, s in listed.items() if k not in seen]
+    grades += [_blank(problems, s.id, "", MISSING) for k, s in listed.items() if k not in seen]
     for row in grades:
         if student := listed.get(same_id(row.student)):
             row.student, row.name = student.id, student.name
@@ -171,9 +187,18 @@ def add_roster(grades: list[Grade], roster: Sequence[Student], problems: Problem
             row.flags.append("not on the roster")
 
 
-def add_marks(grades: list[Grade], marks: dict[str, dict[str, Mark]]) -> None:
+def add_marks(grades: list[Grade], marks: dict[str, dict[str, Mark]], problems: ProblemSet) -> None:
+    """Marks count even where there is no file, as for work that was handed in on paper."""
+    seen = {same_id(row.student) for row in grades}
+    for key, own in marks.items():
+        if key not in seen and any(mark.points is not None for mark in own.values()):
+            grades.append(_blank(problems, next(iter(own.values())).student, "", MISSING))
     for row in grades:
         for name, mark in marks.get(same_id(row.student), {}).items():
+            if mark.points is not None and not row.file and "marks but no file" not in row.flags:
+                row.flags.append("marks but no file")
+            if mark.replaces is not None:
+                row.flags.append(f"{name} was marked {mark.replaces:g}, then {mark.points:g}")
             if name == TOTAL:
                 row.override = mark
                 continue

@@ -28,7 +28,7 @@ def results(grade: Grade, problems: ProblemSet) -> dict[str, Any]:
     state = f"Read the answers of {grade.student}" if grade.status == GRADED else grade.status
     return {
         "score": sum(test["score"] for test in tests) if not grade.override else grade.total,
-        "output": "\n".join([f"{grade.file}: {state}.", *grade.flags]),
+        "output": "\n".join([f"{grade.file}: {state}.", *grade.notices]),
         "output_format": "text",
         "stdout_visibility": "hidden",
         "tests": tests,

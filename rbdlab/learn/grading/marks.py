@@ -18,6 +18,7 @@ class Mark:
     problem: str  # or TOTAL
     points: float | None = None
     comment: str = ""
+    replaces: float | None = None  # other points, in an earlier row
 
 
 def _table(path: Path) -> Table:
@@ -44,11 +45,11 @@ def read_marks(path: Path, problems: Collection[str]) -> list[Mark]:
             )
         if table.separator == "," and points.isdigit() and comment.isdigit():
             raise HomeworkError(f"{path}, line {line}: write {points},{comment} with a point.")
-        marks.append(Mark(student, names[label(problem)], _points(points, path, line), comment))
+        marks.append(Mark(student, names[label(problem)], points_in(points, path, line), comment))
     return marks
 
 
-def _points(text: str, path: Path, line: int) -> float | None:
+def points_in(text: str, path: Path, line: int) -> float | None:
     try:
         if not text or math.isfinite(points := float(text.replace(",", "."))):
             return points if text else None
@@ -64,7 +65,9 @@ def by_student(marks: Iterable[Mark]) -> dict[str, dict[str, Mark]]:
         own = table.setdefault(same_id(mark.student), {})
         old = own.get(mark.problem, mark)
         points = old.points if mark.points is None else mark.points
-        own[mark.problem] = Mark(mark.student, mark.problem, points, mark.comment or old.comment)
+        comment = mark.comment or old.comment
+        replaces = old.replaces if old.points == points else old.points
+        own[mark.problem] = Mark(mark.student, mark.problem, points, comment, replaces)
     return table
 
 
@@ -75,33 +78,7 @@ def append_marks(path: Path, marks: list[Mark]) -> None:
         path.write_text(as_csv([HEADER]), encoding="utf-8-sig", newline="")
     if marks:
         table = _table(path)
-        rows = [[vars(mark).get(heading) for heading in table.header] for mark in marks]
+        rows = [[getattr(m, h) if h in HEADER else "" for h in table.header] for m in marks]
         gap = "" if path.read_bytes().endswith((b"\n", b"\r")) else "\r\n"
         with path.open("a", encoding="utf-8", newline="") as file:
             file.write(gap + as_csv(rows, table.separator))
-
-
-def edits(grades: Path, as_written: Path, problems: Collection[str]) -> list[Mark]:
-    """The points that were changed by hand in a grades file since it was written."""
-    before, after = (_cells(path, problems) for path in (as_written, grades))
-    changed = {key: mark for key, mark in after.items() if key in before and mark != before[key]}
-    marks = []
-    for (student, file, name), points in changed.items():
-        parts = (after.get((student, file, problem)) or 0 for problem in problems)
-        follows = name == TOTAL and math.isclose(points or 0, sum(parts), abs_tol=1e-6)
-        if student and points is not None and not follows:
-            marks.append(Mark(student, name, points))
-    return marks
-
-
-def _cells(path: Path, problems: Collection[str]) -> dict[tuple[str, str, str], float | None]:
-    table = read_table(path, lambda row: {"student", TOTAL} <= set(row))
-    if table is None:
-        return {}
-    who, file = table.header.index("student"), table.column("file")
-    return {
-        (same_id(row[who]), "" if file is None else row[file], name): _points(row[i], path, line)
-        for name in (*problems, TOTAL)
-        if (i := table.column(name)) is not None
-        for line, row in table.rows
-    }

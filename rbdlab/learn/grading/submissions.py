@@ -4,31 +4,19 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import Any
 
 from rbdlab.learn import records
-from rbdlab.learn.problem_set import HomeworkError
+from rbdlab.learn.grading.uploads import File, members
 from rbdlab.learn.records import Record
 
 MAX_BYTES = 50_000_000
-MAX_FILES = 50_000
-MAX_ZIP_DEPTH = 2  # the platform's zip, and a student's own inside it
+MAX_ZIPPED = 1000
 MAX_ID = 200
-CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "index.html", "submission_metadata.yml"}
 ID_LINE = re.compile(r"""^student *= *(?:"([^"\\\n]*)"|'([^'\\\n]*)'|(\d+)) *(?:#.*)?$""", re.M)
 WRITTEN_START = re.compile(records.WRITTEN_START.format(r"(\w+)"))
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    size: int
-    open: Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True)
@@ -47,83 +35,29 @@ class Submission:
     derivations: dict[str, Derivation] = field(default_factory=dict)
 
 
-def find_files(source: Path, stack: ExitStack, ignore: Collection[Path] = ()) -> list[File]:
-    """The files in a folder or zip, zips within included, less what platforms and systems add."""
-    if not source.exists():
-        raise HomeworkError(f"{source} does not exist.")
-    skipped = {path.resolve() for path in ignore}
-    source = source.resolve()
-    root, paths = (source, source.rglob("*")) if source.is_dir() else (source.parent, [source])
-    files = []
-    for path in paths:
-        name = path.relative_to(root).as_posix()
-        if path.is_file() and not _is_clutter(name) and skipped.isdisjoint((path, *path.parents)):
-            file = File(name, path.stat().st_size, partial(io.FileIO, path))
-            for found in _unzipped(file, "" if path == source else f"{name}/", 0, stack):
-                files.append(found)
-                if len(files) > MAX_FILES:
-                    raise HomeworkError(f"{source} holds more than {MAX_FILES:,} files.")
-    # Blackboard describes each upload NAME_hw.ipynb in a NAME.txt.
-    stems = {file.name[: cut.start()] for file in files for cut in re.finditer("_", file.name)}
-    files = [f for f in files if not (f.name.endswith(".txt") and f.name[:-4] in stems)]
-    return sorted(files, key=lambda file: file.name)
-
-
-def _is_clutter(name: str) -> bool:
-    *folders, last = PurePosixPath(name.replace("\\", "/").casefold()).parts or [""]
-    hidden = last.startswith("._") or last.startswith(".") and not last.endswith(".ipynb")
-    in_hidden = any(re.match(r"\.[^.]|__macosx$|__pycache__$", folder) for folder in folders)
-    return hidden or in_hidden or last in CLUTTER
-
-
-def _unzipped(file: File, prefix: str, depth: int, stack: ExitStack) -> Iterator[File]:
-    """The file itself, or what it holds if it is a zip that can be opened."""
-    is_export = not prefix
-    if (
-        not file.name.lower().endswith(".zip")
-        or depth >= MAX_ZIP_DEPTH
-        or depth
-        and file.size > MAX_BYTES
-    ):
-        yield file
-    else:
-        try:
-            with ExitStack() as listing:
-                archive = _archive(file, depth, stack if is_export else listing)
-                members = [m for m in archive.infolist() if not _is_clutter(m.filename)]
-        except Exception as error:  # a damaged zip raises all sorts
-            if is_export:
-                raise HomeworkError(f"{file.name} cannot be opened as a zip: {error}") from None
-            members = []
-        members = [member for member in members if not member.is_dir()]
-        if not members and not is_export:
-            yield file
-        for member in members:
-            name = prefix + member.filename
-            opener = (
-                partial(archive.open, member) if is_export else partial(_one, file, depth, member)
-            )
-            yield from _unzipped(File(name, member.file_size, opener), f"{name}/", depth + 1, stack)
-
-
-def _archive(file: File, depth: int, stack: ExitStack) -> zipfile.ZipFile:
-    stream = io.BytesIO(_bytes(file)) if depth else stack.enter_context(file.open())
-    return stack.enter_context(zipfile.ZipFile(stream))
-
-
-def _one(file: File, depth: int, member: zipfile.ZipInfo) -> IO[bytes]:
-    """A member of a student's own zip, which is not kept open: there may be thousands."""
-    with ExitStack() as stack, _archive(file, depth, stack).open(member) as stream:
-        return io.BytesIO(stream.read(MAX_BYTES + 1))
+def read_upload(file: File) -> list[Submission]:
+    """The notebook that a file is, or those in a student's own zip, or why there is none."""
+    name = text_of(file.name)
+    if not file.is_a(".zip") or file.size > MAX_BYTES:
+        return [_read_file(file)]
+    try:
+        with zipfile.ZipFile(io.BytesIO(_bytes(file))) as archive:
+            notebooks = [f for f in members(archive, f"{file.name}/") if f.is_a(".ipynb")]
+            if len(notebooks) > MAX_ZIPPED or sum(f.size for f in notebooks) > 4 * MAX_BYTES:
+                limit = f"{MAX_ZIPPED} notebooks and {4 * MAX_BYTES // 10**6} MB"
+                return [Submission(name, "oversized", f"a zip among the files may hold {limit}")]
+            found = [_read_file(notebook) for notebook in notebooks]
+    except Exception:  # a damaged zip raises all sorts
+        return [Submission(name, "corrupt", "it cannot be opened as a zip")]
+    return found or [Submission(name, "not a notebook", "the zip holds none")]
 
 
 def _bytes(file: File) -> bytes:
     with file.open() as stream:
-        return stream.read(min(file.size, MAX_BYTES) + 1)
+        return stream.read(file.size)
 
 
-def read_submission(file: File) -> Submission:
-    """What a file holds, or why it cannot be graded."""
+def _read_file(file: File) -> Submission:
     name = text_of(file.name)
     if file.size > MAX_BYTES:
         return Submission(name, "oversized", f"the limit is {MAX_BYTES // 10**6} MB")
@@ -135,7 +69,7 @@ def read_submission(file: File) -> Submission:
     except records.NewerFormat as error:
         return Submission(name, "newer format", str(error))
     except Exception:  # whatever is wrong with this file, the others are graded
-        if ".ipynb" in name.lower() or name.lower().endswith(".zip"):
+        if ".ipynb" in name.lower():
             return Submission(name, "corrupt", "it cannot be read as a notebook")
         return Submission(name, "not a notebook")
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from rbdlab.learn.problem_set import HomeworkError, identity
@@ -17,6 +17,7 @@ _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 @dataclass(frozen=True)
 class Table:
+    headings: list[str]  # as they were typed
     header: list[str]  # as `label` spells them
     rows: list[tuple[int, list[str]]]  # with their line numbers, and as long as the header
     separator: str
@@ -37,12 +38,12 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool] | None) -> Tab
     """
     for separator, rows in _readings(path):
         if is_header is None:
-            return Table([""], _body(rows, 0, [""]), separator)
+            return Table([""], [""], _body(rows, 0, [""]), separator)
         headers = [[label(cell) for cell in row] for row in rows[:50]]
         found = [n for n, header in enumerate(headers) if is_header(header)]
         if found:
             n = max(found, key=lambda n: sum(map(bool, headers[n])))  # a title is narrower
-            return Table(headers[n], _body(rows, n + 1, headers[n]), separator)
+            return Table(rows[n], headers[n], _body(rows, n + 1, headers[n]), separator)
     return None
 
 
@@ -51,8 +52,12 @@ def _body(rows: list[list[str]], start: int, header: list[str]) -> list[tuple[in
     return [
         (line, [_unguarded(cell.strip()) for cell in row] + [""] * (len(header) - len(row)))
         for line, row in enumerate(rows[start:], start + 1)
-        if any(map(str.strip, row)) and not (any(header) and list(map(label, row)) == header)
+        if any(map(str.strip, row)) and not _repeats(row, header)
     ]
+
+
+def _repeats(row: list[str], header: list[str]) -> bool:
+    return any(header) and all(label(a) == b for a, b in zip_longest(row, header, fillvalue=""))
 
 
 def _readings(path: Path) -> list[tuple[str, list[list[str]]]]:
@@ -94,7 +99,7 @@ def as_csv(rows: Iterable[Sequence[str | float | None]], separator: str = ",") -
 
 def _guarded(cell: str | float | None) -> str:
     if not isinstance(cell, str):
-        return "" if cell is None else f"{cell:g}"
+        return "" if cell is None else f"{cell:.10g}"
     return f"'{cell}" if cell.lstrip("' ").startswith(_FORMULA) else cell
 
 

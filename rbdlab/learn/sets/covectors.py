@@ -38,7 +38,9 @@ def _foundation(m: float, wind: Array, _R: Array, **post: Any) -> Array:
 def _draw_post(scene: Any, m: float, wind: Array, _R: Array, **post: Any) -> None:
     top, lamp = post["height"] * Z, _lamp(**post)
     elbow = top + post["a"] * post["_arms"][0]
-    scene.frame(se3.translation([0.5, -1.1, 0]), "s", size=0.35)
+    side = 1 if lamp[0] * lamp[1] > 0 else -1  # so that the lamp is not in line with the post
+    scene.camera(1.2, (0, 0, 0.75), azimuth=-90 + 35 * side, elevation=28)
+    scene.frame(se3.translation(-1.1 * np.sign(lamp * [1, 1, 0]) * [1, 0.6, 0]), "s", size=0.35)
     scene.frame(pose(_R), "f", size=0.45)
     for start, end, name in (0 * Z, top, "height"), (top, elbow, "$a$"), (elbow, lamp, "$b$"):
         scene.rod(start, end, opacity=0.5)
@@ -100,8 +102,9 @@ lamp_post = Problem(
 
 def _touch(draw: Draw) -> dict[str, Any]:
     h = draw.number(0.06, 0.1, 3)
-    f = np.array([draw.signed(3, 6, 1), draw.signed(3, 6, 1), draw.number(-12, -8, 1)])
-    point = [draw.signed(0.08, 0.14, 3), draw.signed(0.16, 0.22, 3), h]
+    point = np.array([draw.signed(0.08, 0.14, 3), draw.signed(0.16, 0.22, 3), h])
+    drag_y = -np.sign(point[1]) * draw.number(3, 6, 1)  # keeps the force far from square to `point`
+    f = np.array([draw.signed(3, 6, 1), drag_y, draw.number(-12, -8, 1)])
     return {"h": h, "W": se3.wrench(f, point).round(5)}
 
 

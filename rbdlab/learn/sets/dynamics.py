@@ -33,8 +33,8 @@ peg = Problem(
     title="A cord catches on a peg",
     given=lambda draw: {
         "m": draw.number(0.5, 3),
-        "length": draw.number(1.2, 1.8),
-        "peg": draw.number(0.7, 0.95),
+        "length": draw.number(1.2, 1.5),
+        "peg": draw.number(0.85, 1.05),
         "theta": draw.integer(35, 55),
     },
     answer=_tensions,
@@ -225,7 +225,7 @@ def _draw_governor(scene: Any, a: float, length: float) -> None:
     scene.arrow(top, 0.35 * Z, r"$\Omega$", "angular_velocity")
     scene.label((top + hinge) / 2, "$a$")
     scene.label((hinge + 3 * end) / 4, "length")
-    scene.camera(azimuth=-70)
+    scene.camera(azimuth=-75, elevation=15)
 
 
 governor = Problem(
@@ -240,7 +240,10 @@ governor = Problem(
     """,
     title="A rod on a turning arm",
     given=lambda draw: {"a": draw.number(0.25, 0.5), "length": draw.number(0.6, 1)},
-    symbols=lambda draw: {"theta": draw.number(0.3, 1.2), "Omega": draw.number(2, 5)},
+    symbols=lambda draw: {
+        "theta": draw.number(0.3, 1.2),
+        "Omega": draw.number(1, 3) + 2 * draw.trial,
+    },
     picture=_draw_governor,
     caption="Your rod, swung out by θ.",
     answer=_swing,
@@ -357,6 +360,7 @@ def _draw_mill(scene: Any, r: float, width: float, R: float) -> None:
     scene.arrow(1.6 * hub, 0.35 * Z, r"$\Omega$", "angular_velocity")
     scene.segment(centre, R * Y, "$r$", "ink", dashed=True)
     scene.label((hub + centre) / 2, "$R$")
+    scene.camera(0.95, (0, 0.1, 0.45), azimuth=-25)
 
 
 millstone = Problem(

@@ -24,7 +24,9 @@ def own_arm(draw: Draw) -> dict[str, Any]:
     axes = []
     for i, rod in enumerate(rods):
         across = [axis for axis in (X, Y, Z)[: 2 + (i == 2)] if not axis @ rod]
-        axes.append(draw.choice((-1, 1)) * draw.choice(across))
+        axis = draw.choice((-1, 1)) * draw.choice(across)
+        is_hidden = i > 0 and axis @ rods[i - 1] < 0  # its arrow would lie inside the rod before
+        axes.append(-axis if is_hidden else axis)
     return {
         "lengths": np.array([draw.number(0.45, 0.7) for _ in rods]),
         "masses": np.array([draw.number(low, low + 1.5, 1) for low in (3, 2, 1.5)]),
@@ -52,9 +54,10 @@ def draw_arm(scene: Any, lengths: Array, _rods: Array, _axes: Array) -> Array:
         start, end = corners[i : i + 2]
         scene.rod(start, end, radius=0.02)
         scene.rod(start - 0.06 * axis, start + 0.06 * axis, "highlight", radius=0.04)
-        scene.arrow(start, 0.3 * axis, f"joint {i + 1}", "highlight")
+        scene.arrow(start, 0.33 * axis, f"joint {i + 1}", "highlight")
         plumb_line(scene, end)
     scene.point(corners[3], "tip")
+    scene.camera(azimuth=-55, elevation=25)
     return corners[3]
 
 

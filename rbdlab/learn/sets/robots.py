@@ -172,7 +172,9 @@ def _draw_cart(scene: Any, k: float) -> None:
     scene.rod(hinge, hinge + pole)
     scene.segment(hinge, hinge + 0.6 * Z, dashed=True)
     scene.arc(hinge, Y, 0.4 * Z, 0.5, r"$\theta$")
-    scene.point(hinge + k * pole, "$k\\,l$", radius=0.03)
+    beside = 0.1 * np.cross(Y, pole)
+    scene.segment(hinge + beside, hinge + k * pole + beside, r"$k\,l$", "ink", dashed=True)
+    scene.point(hinge + k * pole, radius=0.03)
     scene.arrow(hinge + k * pole, 0.35 * X, "$f$", "force")
     scene.camera(azimuth=-75, elevation=15)
 
@@ -247,13 +249,16 @@ def _draw_engine(scene: Any, r: float, l: float, e: float, theta: float) -> None
     for hinge in (0 * X, pin, piston):
         scene.rod(hinge - 0.05 * Y, hinge + 0.05 * Y, "highlight", radius=0.016)
     scene.box([0.12, 0.08, 0.08], se3.translation(piston), opacity=0.6)
-    scene.segment([0, 0, 0], (l + r) * X, dashed=True)
-    scene.segment(piston * [1, 0, 0], piston, "$e$", "ink")
+    scene.segment([0, 0, 0], (l + r + 0.2) * X, dashed=True)
+    beyond = (l + r + 0.2) * X
+    scene.segment(piston, beyond + e * Z, dashed=True)
+    scene.segment(beyond, beyond + e * Z, "$e$", "ink")
     scene.arc([0, 0, 0], -Y, 0.1 * X, np.radians(theta), r"$\theta$")
-    scene.arrow(piston + 0.26 * X, -0.2 * X, "$F$", "force")
+    scene.arrow(piston + 0.22 * X, -0.16 * X, "", "force")
+    scene.label(piston + 0.16 * X + 0.02 * Z, "$F$", "force")
     scene.label(0.6 * pin, "$r$")
     scene.label((pin + piston) / 2, "$l$")
-    scene.camera(0.42, (0.45, 0, 0.08), azimuth=-80, elevation=12, grid=False)
+    scene.camera(0.36, (0.48, 0, 0.08), azimuth=-80, elevation=12, grid=False)
 
 
 compressor = Problem(

@@ -1,8 +1,8 @@
 """The sections of the lectures that homework sends students back to."""
 
 POSES = (1, "Poses")
-TWISTS = (2, "Body and spatial twists")
-RELATIVE = (2, "Antisymmetry and additivity")
+TWISTS = (2, "Body twist and spatial twist")
+RELATIVE = (2, "Adding twists")
 ADJOINT = (2, "The adjoint")
 WRENCHES = (4, "Wrenches")
 LINE_OF_ACTION = (4, "Line of action")

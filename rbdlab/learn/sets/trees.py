@@ -240,15 +240,16 @@ def _term(name: str) -> Any:
 def _draw_turntable(scene: Any, a: float, alpha: float) -> None:
     rail, foot = np.cos(np.radians(alpha)) * Y + np.sin(np.radians(alpha)) * Z, a * X
     scene.cylinder(0.8, 0.03, se3.translation(-0.015 * Z), opacity=0.35)
-    scene.frame(name="t", size=0.25)
+    scene.frame(name="t", size=0.22)
     scene.rod(foot, foot + 1.1 * rail, "grey", radius=0.012)
     scene.segment([0, 0, 0], foot, "$a$", "ink", dashed=True)
     scene.segment(foot, foot + 0.6 * Y, dashed=True)
-    scene.arc(foot, X, 0.4 * Y, np.radians(alpha), r"$\alpha$")
+    scene.arc(foot, X, 0.3 * Y, np.radians(alpha), r"$\alpha$")
     scene.point(foot + 0.8 * rail, "$m$", "inertia", radius=0.055)
-    scene.arrow(foot + 0.08 * Z, 0.74 * rail, "$s$", "position", width=0.6)
-    scene.arrow(0.4 * Z, 0.35 * Z, r"$\dot\theta$", "angular_velocity")
-    scene.camera(azimuth=20, grid=False)
+    scene.label(foot + 0.55 * rail, "$s$")
+    scene.rod(foot, foot + 0.8 * rail, radius=0.015)
+    scene.arrow(0.38 * Z, 0.22 * Z, r"$\dot\theta$", "angular_velocity")
+    scene.camera(0.62, (0.1, 0.1, 0.15), azimuth=35, elevation=32, grid=False)
 
 
 turntable = Problem(

@@ -21,8 +21,8 @@ def _workcell(draw: Draw) -> dict[str, Any]:
         if not np.array_equal(R_a @ R_c, R_c @ R_a):
             break
     return {
-        "xi_s_a": np.array([draw.number(0.7, 1), draw.number(-0.9, -0.6), draw.number(0.4, 0.6)]),
-        "xi_s_c": np.array([draw.number(-0.3, 0.3), draw.number(0.8, 1.1), draw.number(0.9, 1.2)]),
+        "xi_s_a": np.array([draw.number(0.8, 1.1), draw.number(0.3, 0.6), draw.number(0.3, 0.5)]),
+        "xi_s_c": np.array([-draw.number(0.5, 0.8), -draw.number(0.4, 0.6), draw.number(0.6, 0.9)]),
         "_R_a": R_a,
         "_R_c": R_c,
     }
@@ -30,6 +30,7 @@ def _workcell(draw: Draw) -> dict[str, Any]:
 
 def _draw_workcell(scene: Any, xi_s_a: Array, xi_s_c: Array, _R_a: Array, _R_c: Array) -> None:
     scene.frame(name="s", size=0.35)
+    scene.camera(0.95, (0.15, 0, 0.5))
     for name, R, xi in ("a", _R_a, xi_s_a), ("c", _R_c, xi_s_c):
         scene.frame(pose(R, xi), name, size=0.35)
         scene.box([0.12, 0.12, 0.12], pose(R, xi), opacity=0.4)
@@ -45,7 +46,7 @@ camera = Problem(
     Read the two rotations off the picture. Then find $H_a^c$, the pose of the workpiece as the
     camera sees it, as a 4×4 matrix.
     """,
-    title="What the camera sees",
+    title="Two frames in a workcell",
     given=_workcell,
     picture=_draw_workcell,
     caption="Your camera {c} and workpiece {a}. Drag to look from other sides.",
@@ -255,12 +256,14 @@ def _draw_crane(scene: Any, _R: Array, a: float) -> None:
     scene.rod(hinge, hinge + 0.7 * boom, radius=0.04)
     scene.rod(hinge, head, radius=0.02, opacity=0.5)
     scene.rod(hinge - 0.09 * Y, hinge + 0.09 * Y, "highlight", radius=0.07)
-    scene.arrow(Z, 0.45 * Z, r"$\dot\theta$", "angular_velocity")
+    scene.arrow(1.3 * Z, 0.35 * Z, r"$\dot\theta$", "angular_velocity")
     scene.arrow(hinge, -0.5 * Y, r"$\dot\phi$", "angular_velocity")
-    scene.segment(Z - 0.15 * Z, hinge - 0.15 * Z, "$a$", "ink", dashed=True)
-    scene.segment(hinge + 0.15 * Z, head + 0.15 * Z, "$r$", "ink", dashed=True)
+    scene.segment(1.22 * Z, hinge + 0.22 * Z, "$a$", "ink")
+    scene.segment(hinge + 0.22 * Z, head + 0.22 * Z, "$r$", "ink")
+    for end in (Z, hinge, head):
+        scene.segment(end, end + 0.28 * Z, dashed=True, width=0.5)
     scene.frame(pose(_R, head), "b", size=0.4)
-    scene.camera(azimuth=-55)
+    scene.camera(1.15, (0.8, 0, 0.8), azimuth=-55)
 
 
 crane = Problem(
