@@ -4,8 +4,8 @@ import json
 from types import SimpleNamespace
 
 import sympy as sp
-
 from homework import solutions
+
 from rbdlab.learn import handout, records
 from rbdlab.learn.attempt import attempt
 from rbdlab.learn.pictures import picture_of

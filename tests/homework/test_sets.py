@@ -140,8 +140,10 @@ def drawn(name, problem, version):
 
 def test_drawn_numbers_never_change():
     """Handed-in work is graded against these. To change a problem, add a version of it."""
-    assert vars(Homework("dynamics", "s001").given("peg")) == PEG1
-    assert vars(Homework("dynamics", "20270042", "2027 spring").given("peg")) == PEG2
+    peg = vars(Homework("dynamics", "s001").given("peg"))
+    assert peg == {"m": 1.89, "length": 1.31, "peg": 0.99, "theta": 50}
+    peg = vars(Homework("dynamics", "20270042", "2027 spring").given("peg"))
+    assert peg == {"m": 0.76, "length": 1.5, "peg": 0.85, "theta": 41}
     pinned = json.loads(Path(__file__).with_name("drawn.json").read_text(encoding="utf-8"))
     assert {key: drawn(*key.split()[:2], int(key.split()[2])) for key in pinned} == pinned
     assert len(pinned) == len(CHECKED)

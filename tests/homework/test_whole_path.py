@@ -153,6 +153,19 @@ def test_a_notebook_of_format_1(hand_in, grade):
     """It was saved by JupyterLab. Never make it anew: every release must grade it as it is."""
     hand_in("a", (HERE / "format_1.json").read_bytes())
     row = grade()["a"]
-    assert list(row.values())[:12] == "s001,,10,18,graded,1,1,2,3,3,0,".split(",")
+    assert list(row.values())[:12] == [
+        "s001",
+        "",
+        "10",
+        "18",
+        "graded",
+        "1",
+        "1",
+        "2",
+        "3",
+        "3",
+        "0",
+        "",
+    ]
     assert "v points the opposite way" in page("s001")
     assert "<math" in Path("grades-report/derivations.html").read_text(encoding="utf-8")
