@@ -9,7 +9,7 @@ import numpy as np
 
 from rbdlab.compiled.kernel import Kernel, aligned_zeros, as_function, routine, words
 from rbdlab.compiled.recording import Shape
-from rbdlab.compiled.text import Vectors, fields, loop
+from rbdlab.compiled.text import Vectors, array_data, fields, loop
 
 _WORK_PER_PIECE = 2**27  # operations, some milliseconds: Ctrl-C is heard between pieces
 _NUMBERS_PER_PIECE = 2**20  # bounds the copies made of arguments that need converting
@@ -75,7 +75,8 @@ def _mover(v: Vectors, name: str) -> str:
 
     return f"""
     define internal void @{name}(ptr %array, ptr %work, i64 %first, i64 %last) nounwind {{
-        {fields("%array", data="ptr", stride="i64", size="i64", offset="i64")}
+        {fields("%array", object="ptr", stride="i64", size="i64", offset="i64")}
+        {array_data("data", "%object")}
         %slots = getelementptr {T}, ptr %work, i64 %offset
         %ahead = mul i64 %stride, {v.width}
         {rows}
@@ -155,7 +156,7 @@ def run(
         rows = slice(first, first + length)
         mine = [result[rows] for result in results]
         status = _run_piece(kernel, [_rows(argument[rows]) for argument in arguments], mine)
-        if status.any():
+        if np.count_nonzero(status):
             for result in mine:
                 result[np.isnan(status)] = np.nan
             for row in np.flatnonzero(status > 0)[:1]:
@@ -187,10 +188,9 @@ def _run_piece(
     status, described, offset = np.empty(n), [], 0
     for array in (*arguments, *results, status):  # the order of their slots
         size = math.prod(array.shape[1:])
-        described += [array.ctypes.data, array.strides[0], size, offset]
+        described += [id(array), array.strides[0], size, offset]
         offset += size
-    work = aligned_zeros((offset + kernel.scratch + width) * width)
-    start = work.ctypes.data
+    work, start = aligned_zeros((offset + kernel.scratch + width) * width)
     job = words(
         *kernel.addresses,
         *(start + 8 * width * slot for slot in (0, n_inputs, offset - 1)),

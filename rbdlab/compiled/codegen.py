@@ -19,7 +19,8 @@ from rbdlab.compiled.graph import LIBRARY, Node
 from rbdlab.compiled.program import Program, ancestors, operands
 from rbdlab.compiled.text import Vectors
 
-PART_LENGTH = 200
+PART_LENGTH = 500
+MOST_ZEROS = 100  # of the outputs; with more, all outputs are cleared at once
 PADDING = 8  # numbers: the sine routine works on whole vectors, and none is wider
 
 _POINTERS = "ptr noalias %table, ptr noalias %inputs, ptr noalias %outputs, ptr noalias %scratch"
@@ -96,8 +97,11 @@ class _Writer:
         self.slots = 1
         self.places: dict[int, Place] = {}  # where a node's value can be loaded from
         self.stores: dict[int, list[tuple[int, Place]]] = defaultdict(list)
+        zeros = {k for k, p in enumerate(program.outputs) if self.nodes[abs(p)] == ("literal", 0)}
+        self.cleared = zeros if len(zeros) > MOST_ZEROS else set()
         for k, position in enumerate(program.outputs):
-            self.store(position, ("outputs", k))
+            if k not in self.cleared:
+                self.store(position, ("outputs", k))
         self.store(status, ("scratch", 0))
         self.parts: list[list[int]] = [[]]
         self.after: dict[int, str] = {}  # the call that follows a part
@@ -113,7 +117,8 @@ class _Writer:
     def code(self) -> Code:
         calls = self.plan()
         self.hand_on()
-        main = []
+        size = 8 * self.width * len(self.program.outputs) * bool(self.cleared)
+        main = [f"call void @llvm.memset.p0.i64(ptr %outputs, i8 0, i64 {size}, i1 false)"]
         for k in range(len(self.parts)):
             main.append(f"call void @part{k}({_ARGUMENTS})")
             if k in calls:
@@ -126,6 +131,7 @@ class _Writer:
         functions.append(
             f"define void @main({_ARGUMENTS}) nounwind {{\n" + "\n".join(main) + "\nret void\n}"
         )
+        functions.append("declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)")
         used = {node[0] for node in self.nodes}
         functions += [
             self.vectors.lanewise(name, LIBRARY[name].nin) for name in LIBRARY if name in used

@@ -20,6 +20,6 @@ class Operations(NamedTuple):
 def count(program: Program) -> Operations:
     """The operations behind the outputs. Checks, such as for a singular matrix, are left out."""
     kinds = Counter(program.nodes[position][0] for position in program.needed())
-    total = kinds.total() - kinds["input"] - kinds["constant"]
+    total = kinds.total() - kinds["input"] - kinds["constant"] - kinds["literal"]
     named = kinds["mul"], kinds["add"], kinds["reciprocal"], kinds["sin"] + kinds["cos"]
     return Operations(total, *named, total - sum(named))

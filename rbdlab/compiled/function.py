@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +14,6 @@ from rbdlab.compiled.kernel import Kernel
 from rbdlab.compiled.machine import host
 from rbdlab.compiled.program import pick
 from rbdlab.compiled.recording import Recording, Shape
-
-_ndarray = np.ndarray
 
 
 class Compiled:
@@ -32,6 +30,9 @@ class Compiled:
     array([3., 4., 7.])
     """
 
+    __slots__ = ("__call__", "__dict__", "__weakref__")  # so that a call runs no Python at all
+    __call__: Callable[..., Any]
+
     def __init__(
         self,
         recording: Recording,
@@ -41,21 +42,8 @@ class Compiled:
         self.recording, self.threads = recording, threads
         self.__name__ = recording.name
         self._defaults = dict(defaults or {})
-        layout = recording.layout
-        self._one_array = layout.rebuild is next and layout.shapes[0] != ()
-        self._flat_shape = (
-            layout.shapes[0] if self._one_array else (len(recording.program.outputs),)
-        )
-        self._door = single.door(
-            Kernel(recording.program, 1), recording.shapes.values(), self._flat_shape
-        )
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if not kwargs:
-            flat = self._door(*args)
-            if type(flat) is _ndarray:
-                return flat if self._one_array else self.recording.layout.unflatten(flat)
-        return self._call_with_anything(args, kwargs)
+        kernel = Kernel(recording.program, 1)
+        self.__call__ = single.door(kernel, recording, self._call_with_anything, self._on_status)
 
     @cached_property
     def __signature__(self) -> inspect.Signature:
@@ -77,10 +65,10 @@ class Compiled:
     def _wide(self) -> Kernel:
         return Kernel(self.recording.program, host().width)
 
-    def _call_with_anything(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _call_with_anything(self, /, *args: Any, **kwargs: Any) -> Any:
         shapes = self.recording.shapes
         if kwargs or len(args) != len(shapes):
-            args = self._bind(args, kwargs)
+            return self(*self._bind(args, kwargs))
         arrays = [_checked(x, *item) for x, item in zip(args, shapes.items(), strict=True)]
         if any(x.ndim > len(shape) for x, shape in zip(arrays, shapes.values(), strict=True)):
             return self._batch(arrays)
@@ -88,12 +76,13 @@ class Compiled:
             program = self.recording.program
             values = program.values([entry for x in arrays for entry in x.flat])
             return self.recording.layout.unflatten(np.array(pick(values, program.outputs)))
-        flat = self._door(*[x.astype(float, order="C").view(float) for x in arrays])
-        if isinstance(flat, float):
-            if not math.isnan(flat):
-                raise self.recording.program.error(flat)
-            flat = np.full(self._flat_shape, math.nan)
-        return flat if self._one_array else self.recording.layout.unflatten(flat)
+        return self(*[x.astype(float, order="C").view(float) for x in arrays])
+
+    def _on_status(self, status: float) -> Any:
+        program = self.recording.program
+        if not math.isnan(status):
+            raise program.error(status)
+        return self.recording.layout.unflatten(np.full(len(program.outputs), math.nan))
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
         names = list(self.recording.shapes)
@@ -118,10 +107,12 @@ class Compiled:
             raise ValueError(f"the arguments must have as many states each, but {counts}") from None
         n = math.prod(states)
         rows = [
-            (x if own == states else np.broadcast_to(x, states + shape)).reshape(n, *shape)
+            x if own == (n,) else np.broadcast_to(x, states + shape).reshape(n, *shape)
             for x, own, shape in zip(arrays, leading.values(), shapes.values(), strict=True)
         ]
         results = batch.run(self._wide, rows, layout.shapes, self.threads)
+        if len(states) == 1:
+            return layout.rebuild(iter(results))
         return layout.rebuild(result.reshape(states + result.shape[1:]) for result in results)
 
 

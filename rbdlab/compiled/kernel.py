@@ -5,7 +5,6 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -16,24 +15,24 @@ from rbdlab.compiled.program import Program
 CACHED_PROGRAMS = 256
 CACHED_NODES = 500_000  # about 100 MB
 
-_cache: OrderedDict[tuple[Any, ...], tuple[MachineCode, int]] = OrderedDict()
+_cache: OrderedDict[tuple[bytes, int], tuple[MachineCode, int, int]] = OrderedDict()
 _lock = threading.Lock()
 
 
 def _machine_code(program: Program, width: int) -> tuple[MachineCode, int]:
     """The code of any program of this shape, and the scratch slots that it needs."""
-    key = (*program.shape, width)
+    key = program.shape, width
     with _lock:
         found = _cache.pop(key, None)
         if found is None:
             code = codegen.generate(program, width)
-            found = MachineCode(code.text), code.scratch
+            found = MachineCode(code.text), code.scratch, len(program.nodes)
         while _cache and (
-            len(_cache) >= CACHED_PROGRAMS or sum(len(old[0]) for old in _cache) > CACHED_NODES
+            len(_cache) >= CACHED_PROGRAMS or sum(old[2] for old in _cache.values()) > CACHED_NODES
         ):
             _cache.popitem(last=False)
         _cache[key] = found
-    return found
+    return found[:2]
 
 
 @cache
@@ -42,6 +41,7 @@ def routine(text: Callable[..., str], *arguments: int) -> MachineCode:
     return MachineCode(text(*arguments))
 
 
+@cache
 def as_function(code: MachineCode) -> Callable[[int], int]:
     """A routine that takes one address and returns a count. Other threads run while it does."""
     return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(code.address)
@@ -49,13 +49,13 @@ def as_function(code: MachineCode) -> Callable[[int], int]:
 
 def words(*values: int) -> np.ndarray:
     """Addresses and counts, laid out for machine code to read."""
-    return np.array([value % 2**64 for value in values], dtype=np.uint64)
+    return np.array(values, dtype=np.int64)
 
 
-def aligned_zeros(count: int) -> np.ndarray:
-    """Floats that start at a cache line, so that no vector straddles two."""
+def aligned_zeros(count: int) -> tuple[np.ndarray, int]:
+    """Floats, and where `count` of them start at a cache line, so that no vector straddles two."""
     memory = np.zeros(count + 8)
-    return memory[-memory.ctypes.data % 64 // 8 :][:count]
+    return memory, (memory.ctypes.data + 63) // 64 * 64
 
 
 class Kernel:
@@ -68,6 +68,6 @@ class Kernel:
         self.scratch += max((callee.scratch for callee in self.callees), default=0)
         self.sine = routine(sine.text, host().width)
         addresses = [address for callee in self.callees for address in callee.addresses]
-        constants = np.array(program.constants, dtype=float).view(np.uint64)
+        constants = np.array(program.constants, dtype=float).view(np.int64)
         self.table = np.concatenate((words(self.sine.address, *addresses), constants))
         self.addresses: tuple[int, int] = self.code.address, self.table.ctypes.data

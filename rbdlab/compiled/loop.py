@@ -4,7 +4,7 @@ import ctypes
 
 import numpy as np
 
-from rbdlab.compiled.kernel import Kernel, aligned_zeros, routine, words
+from rbdlab.compiled.kernel import Kernel, routine, words
 from rbdlab.compiled.program import Program
 from rbdlab.compiled.text import fields, loop, unless
 
@@ -76,7 +76,7 @@ class Loop:
         self.state, self.goals = np.array(state, dtype=float), np.array(goals, dtype=float)
         self.rows = np.empty((len(goals), len(state)))
         self._kernel = Kernel(step, 1)
-        self._work = np.empty(len(step.outputs)), aligned_zeros(self._kernel.scratch)
+        self._work = np.empty(len(step.outputs)), np.zeros(self._kernel.scratch)
         calls = [step.callees[node[1]] for node in step.nodes if node[0] == "call"]
         cost = sum(len(program.nodes) for program in (step, *calls))
         self._job = words(
@@ -84,7 +84,7 @@ class Loop:
             *self._kernel.addresses,
             *(array.ctypes.data for array in (self.state, *self._work, self.goals, self.rows)),
             *(len(state), len(step.outputs) - 1, len(goals), 1 + _WORK_PER_RUN // cost),
-            int(np.float64(slack).view(np.uint64)),
+            int(np.float64(slack).view(np.int64)),
         )
         self._address = ctypes.c_void_p(self._job.ctypes.data)
         signature = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_double)

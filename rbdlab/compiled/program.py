@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import copy
+import hashlib
+import marshal
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -58,7 +61,9 @@ class Program:
         moved: dict[int, int] = {}
         for position in ancestors(graph.nodes, outputs + conditions):
             node = graph.nodes[position]
-            if node[0] == "constant":
+            if node == ("constant", 0):  # a sparse result has thousands, which need no code
+                node = ("literal", 0)
+            elif node[0] == "constant":
                 constants.append(node[1])
                 node = ("constant", len(constants) - 1)
             elif node[0] == "input" and node[1] < 0:  # a variable of a finished derivative
@@ -78,11 +83,18 @@ class Program:
             tuple(callees),
         )
 
-    @property
-    def shape(self) -> tuple[Any, ...]:
-        """All that the machine code depends on."""
-        results = tuple(len(callee.outputs) for callee in self.callees)
-        return self.nodes, self.n_inputs, self.outputs, self.conditions, results
+    @cached_property
+    def shape(self) -> bytes:
+        """A digest of all that the machine code depends on."""
+        results = [len(callee.outputs) for callee in self.callees]
+        parts = self.nodes, self.n_inputs, self.outputs, self.conditions, results
+        return hashlib.sha256(marshal.dumps(parts, 2)).digest()  # version 2 ignores identities
+
+    def calling(self, callees: Sequence[Program]) -> Program:
+        """The same program around other callees, which have as many outputs."""
+        twin = replace(self, callees=tuple(callees))
+        vars(twin)["shape"] = self.shape
+        return twin
 
     def needed(self) -> list[int]:
         """The positions of the nodes that the outputs, and not just the conditions, depend on."""
@@ -108,6 +120,8 @@ class Program:
                 values.append(inputs[node[1]])
             elif node[0] == "constant":
                 values.append(self.constants[node[1]])
+            elif node[0] == "literal":
+                values.append(float(node[1]))
             else:
                 values.append(perform(node[0], *pick(values, node[1:])))
         for condition, error in zip(pick(values, self.conditions), self.errors, strict=True):

@@ -1,24 +1,25 @@
 """The door from Python for one state: a built-in function, itself made of generated code.
 
 A robot's dynamics takes less time than `ctypes` needs to pass one array. So this function looks
-into its arguments directly, as a C extension would. It relies on CPython's stable interface and on
-the leading fields of NumPy's `PyArrayObject`, which every compiled extension relies on as well.
+into its arguments directly, as a C extension would. It relies on the C interfaces of CPython
+and NumPy, and on the leading fields of `PyArrayObject`, as every compiled extension does.
 """
 
 import ctypes
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from rbdlab.compiled.kernel import Kernel, routine, words
-from rbdlab.compiled.recording import Shape
-from rbdlab.compiled.text import fields, loop, unless
+from rbdlab.compiled.recording import Recording
+from rbdlab.compiled.text import HEADER, array_data, fields, loop, unless
 
-_HEADER = object.__basicsize__  # of every Python object; its last word is the object's type
-_METH_FASTCALL = 0x80
+_METH_FASTCALL_KEYWORDS = 0x80 | 0x2
+_PYARRAY_NEW = 93
 _C_CONTIGUOUS = 0x1
 
 
@@ -30,15 +31,19 @@ def _pointer(address: int) -> str:
     return f"inttoptr (i64 {address} to ptr)"
 
 
-def _data(name: str, array: str) -> str:
-    return (
-        f"%{name}.at = getelementptr i8, ptr {array}, i64 {_HEADER}\n"
-        f"%{name} = load ptr, ptr %{name}.at"
+def _numpy(index: int) -> str:
+    """A function of NumPy's C interface, found as its `import_array` finds it."""
+    table = import_module("numpy._core._multiarray_umath")._ARRAY_API
+    signature = ctypes.PYFUNCTYPE(
+        ctypes.POINTER(ctypes.c_size_t), ctypes.py_object, ctypes.c_char_p
     )
+    return _pointer(signature(("PyCapsule_GetPointer", ctypes.pythonapi))(table, None)[index])
 
 
 def text() -> str:
-    """`main(self, arguments, count)`, where `self[0]` is the array of words that `door` fills."""
+    """`main(self, arguments, count, keywords)`, where `self[0]` has the words that `door` fills."""
+    vectorcall = _python("PyObject_Vectorcall")
+    free = f"call void {_python('PyMem_Free')}(ptr %work)"
     same_length = f"""
         %length.at = getelementptr i64, ptr %shape, i64 %axis
         %length = load i64, ptr %length.at
@@ -58,10 +63,10 @@ def text() -> str:
         %place = getelementptr double, ptr %work, i64 %offset
         %argument.at = getelementptr ptr, ptr %arguments, i64 %i
         %argument = load ptr, ptr %argument.at
-        %type.at = getelementptr i8, ptr %argument, i64 {_HEADER - 8}
+        %type.at = getelementptr i8, ptr %argument, i64 {HEADER - 8}
         %type = load ptr, ptr %type.at
         {unless(f"icmp eq ptr %type, {_pointer(id(np.ndarray))}", "no_array")}
-        %array = getelementptr i8, ptr %argument, i64 {_HEADER}
+        %array = getelementptr i8, ptr %argument, i64 {HEADER}
         {fields("%array", data="ptr", nd="i32", shape="ptr", strides="ptr", base="ptr",
                 dtype="ptr", flags="i32")}
         %ndim = zext i32 %nd to i64
@@ -80,36 +85,90 @@ def text() -> str:
         %float = call double {_python("PyFloat_AsDouble")}(ptr %argument)
         store double %float, ptr %place
     """  # fmt: skip
+    one_of_many = f"""
+        %each = getelementptr [4 x i64], ptr %results, i64 %r
+        %item = call ptr @result(ptr %each, ptr %work)
+        {unless("icmp ne ptr %item, null", "abandon")}
+        call i32 {_python("PyTuple_SetItem")}(ptr %tuple, i64 %r, ptr %item)
+    """
     return f"""
-    define ptr @main(ptr %self, ptr %arguments, i64 %count) nounwind {{
+    declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+    define internal ptr @result(ptr %description, ptr %work) nounwind {{
+        {fields("%description", offset="i64", size="i64", ndim="i64", shape="ptr")}
+        %place = getelementptr double, ptr %work, i64 %offset
+        {unless("icmp ne i64 %ndim, 0", "number")}
+        %nd = trunc i64 %ndim to i32
+        %array = call ptr {_numpy(_PYARRAY_NEW)}(ptr {_pointer(id(np.ndarray))}, i32 %nd,
+            ptr %shape, i32 {np.dtype(float).num}, ptr null, ptr null, i32 0, i32 0, ptr null)
+        {unless("icmp ne ptr %array, null", "done")}
+        {array_data("data", "%array")}
+        %bytes = shl i64 %size, 3
+        call void @llvm.memcpy.p0.p0.i64(ptr %data, ptr %place, i64 %bytes, i1 false)
+        br label %done
+    done:
+        ret ptr %array
+    number:
+        %x = load double, ptr %place
+        %float = call ptr {_python("PyFloat_FromDouble")}(double %x)
+        ret ptr %float
+    }}
+
+    ; function(argument), which lets go of the argument. Null is an error, and is passed on.
+    define internal ptr @apply(ptr %function, ptr %argument) nounwind {{
+        %list = alloca ptr
+        {unless("icmp ne ptr %argument, null", "error")}
+        store ptr %argument, ptr %list
+        %result = call ptr {vectorcall}(ptr %function, ptr %list, i64 1, ptr null)
+        call void {_python("Py_DecRef")}(ptr %argument)
+        ret ptr %result
+    error:
+        ret ptr null
+    }}
+
+    define ptr @main(ptr %self, ptr %arguments, i64 %count, ptr %keywords) nounwind {{
         %words = call ptr {_python("PyTuple_GetItem")}(ptr %self, i64 0)
-        {_data("job", "%words")}
-        {fields("%job", kernel="ptr", table="ptr", bytes="i64", n_inputs="i64", n_arguments="i64",
-                allocate="ptr", result_shape="ptr", descriptions="ptr")}
+        {array_data("job", "%words")}
+        {fields("%job", kernel="ptr", table="ptr", bytes="i64", n_inputs="i64", n_slots="i64",
+                n_arguments="i64", descriptions="ptr", n_results="i64", results="ptr",
+                rebuild="ptr", otherwise="ptr", on_status="ptr")}
+        {unless("icmp eq ptr %keywords, null", "pass_on")}
+        {unless("icmp eq i64 %count, %n_arguments", "pass_on")}
         %work = call ptr {_python("PyMem_Malloc")}(i64 %bytes)
         {unless("icmp ne ptr %work, null", "no_memory")}
-        {unless("icmp eq i64 %count, %n_arguments", "refuse")}
         {loop("i", "%count", copy_argument)}
-        %result = call ptr {_python("PyObject_CallObject")}(ptr %allocate, ptr %result_shape)
-        {unless("icmp ne ptr %result, null", "done")}
-        {_data("outputs", "%result")}
-        %scratch = getelementptr double, ptr %work, i64 %n_inputs
+        %outputs = getelementptr double, ptr %work, i64 %n_inputs
+        %scratch = getelementptr double, ptr %work, i64 %n_slots
         call void %kernel(ptr %table, ptr %work, ptr %outputs, ptr %scratch)
         %status = load double, ptr %scratch
         {unless("fcmp oeq double %status, 0.0", "failed")}
-        br label %done
-    done:
-        call void {_python("PyMem_Free")}(ptr %work)
-        ret ptr %result
+        {unless(f"icmp eq ptr %rebuild, {_pointer(id(next))}", "many")}
+        %lone = call ptr @result(ptr %results, ptr %work)
+        {free}
+        ret ptr %lone
+    many:
+        %tuple = call ptr {_python("PyTuple_New")}(i64 %n_results)
+        {unless("icmp ne ptr %tuple, null", "abandon")}
+        {loop("r", "%n_results", one_of_many)}
+        {free}
+        %iterator = call ptr @apply(ptr {_pointer(id(iter))}, ptr %tuple)
+        %whole = call ptr @apply(ptr %rebuild, ptr %iterator)
+        ret ptr %whole
+    abandon:
+        {free}
+        call void {_python("Py_DecRef")}(ptr %tuple)
+        ret ptr null
     failed:
-        call void {_python("PyMem_Free")}(ptr %work)
-        call void {_python("Py_DecRef")}(ptr %result)
+        {free}
         %boxed = call ptr {_python("PyFloat_FromDouble")}(double %status)
-        ret ptr %boxed
+        %instead = call ptr @apply(ptr %on_status, ptr %boxed)
+        ret ptr %instead
     refuse:
-        call void {_python("PyMem_Free")}(ptr %work)
-        call void {_python("Py_IncRef")}(ptr {_pointer(id(None))})
-        ret ptr {_pointer(id(None))}
+        {free}
+        br label %pass_on
+    pass_on:
+        %answer = call ptr {vectorcall}(ptr %otherwise, ptr %arguments, i64 %count, ptr %keywords)
+        ret ptr %answer
     no_memory:
         %null = call ptr {_python("PyErr_NoMemory")}()
         ret ptr %null
@@ -129,7 +188,7 @@ class _PyMethodDef(ctypes.Structure):
 @cache
 def _definition() -> _PyMethodDef:
     code = routine(text)
-    definition = _PyMethodDef(b"machine_code", code.address, _METH_FASTCALL, None)
+    definition = _PyMethodDef(b"machine_code", code.address, _METH_FASTCALL_KEYWORDS, None)
     # Python reads the definition when it frees a function, which may be after this module is gone.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object((definition, code)))
     return definition
@@ -140,27 +199,30 @@ _new_function = ctypes.PYFUNCTYPE(
 )(("PyCFunction_NewEx", ctypes.pythonapi))
 
 
-def door(kernel: Kernel, shapes: Iterable[Shape], result_shape: Shape) -> Callable[..., Any]:
-    """A function of floats and contiguous float arrays of exactly these shapes.
+def door(
+    kernel: Kernel,
+    recording: Recording,
+    otherwise: Callable[..., Any],
+    on_status: Callable[[float], Any],
+) -> Callable[..., Any]:
+    """The recorded function, of floats and contiguous float arrays of exactly one state's shapes.
 
-    It returns the outputs as one new array; or the status, if that is not 0; or None, having done
-    nothing, if an argument is of any other kind.
+    Any other call is passed on to `otherwise`, and a status that is not 0 to `on_status`.
     """
-    lengths = [words(*shape) for shape in shapes]
-    described, offset = [], 0
+    layout, described, offset = recording.layout, [], 0
+    lengths = [words(*shape) for shape in (*recording.shapes.values(), *layout.shapes)]
     for shape in lengths:
         size = math.prod(shape.tolist())
         described += [offset, size, len(shape), shape.ctypes.data]
         offset += size
-    descriptions, allocation = words(*described), (result_shape,)
+    descriptions, count = words(*described), len(recording.shapes)
+    functions = layout.rebuild, otherwise, on_status
     job = words(
         *kernel.addresses,
-        8 * (offset + kernel.scratch),
-        offset,
-        len(lengths),
-        id(np.empty),
-        id(allocation),
-        descriptions.ctypes.data,
+        *(8 * (offset + kernel.scratch), kernel.program.n_inputs, offset),
+        *(count, descriptions.ctypes.data),
+        *(len(layout.shapes), descriptions[4 * count :].ctypes.data),
+        *map(id, functions),
     )
-    kept_alive = (job, kernel, lengths, descriptions, np.empty, allocation)
+    kept_alive = (job, kernel, lengths, descriptions, functions)
     return _new_function(_definition(), kept_alive, None)

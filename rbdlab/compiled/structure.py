@@ -31,7 +31,10 @@ def take_apart(result: Any, arrays: list[np.ndarray]) -> Rebuild:
         items = [take_apart(item, arrays) for item in result]
         return partial(_sequence, type(result), items)
     if isinstance(result, Mapping):
-        return partial(_dictionary, {key: take_apart(x, arrays) for key, x in result.items()})
+        entries = {key: take_apart(x, arrays) for key, x in result.items()}
+        kind = type(result) if type(result).__init__ is dict.__init__ else dict
+        flat = all(rebuild is next for rebuild in entries.values())
+        return partial(_flat_dictionary if flat else _dictionary, kind, entries)
     if dataclasses.is_dataclass(result) and not isinstance(result, type):
         fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
         return partial(_instance, type(result), take_apart(fields, arrays))
@@ -57,8 +60,12 @@ def _sequence(kind: Any, items: list[Rebuild], new: Iterator[Any]) -> Any:
     return getattr(kind, "_make", kind)([rebuild(new) for rebuild in items])
 
 
-def _dictionary(entries: dict[Any, Rebuild], new: Iterator[Any]) -> dict[Any, Any]:
-    return {key: rebuild(new) for key, rebuild in entries.items()}
+def _dictionary(kind: Any, entries: dict[Any, Rebuild], new: Iterator[Any]) -> Any:
+    return kind({key: rebuild(new) for key, rebuild in entries.items()})
+
+
+def _flat_dictionary(kind: Any, keys: dict[Any, Rebuild], new: Iterator[Any]) -> Any:
+    return kind(zip(keys, new, strict=False))
 
 
 def _instance(kind: type, fields: Rebuild, new: Iterator[Any]) -> Any:

@@ -2,6 +2,8 @@
 
 import struct
 
+HEADER = object.__basicsize__  # of every Python object; its last word is the object's type
+
 _INTRINSICS = {"fma": ("fmuladd", 3), "sqrt": ("sqrt", 1), "abs": ("fabs", 1)}
 
 
@@ -92,6 +94,14 @@ def fields(record: str, **types: str) -> str:
         f"%{name}.at = getelementptr i64, ptr {record}, i64 {k}\n"
         f"%{name} = load {kind}, ptr %{name}.at"
         for k, (name, kind) in enumerate(types.items())
+    )
+
+
+def array_data(name: str, array: str) -> str:
+    """Loads the address of the numbers of a NumPy array, which is its first field."""
+    return (
+        f"%{name}.at = getelementptr i8, ptr {array}, i64 {HEADER}\n"
+        f"%{name} = load ptr, ptr %{name}.at"
     )
 
 

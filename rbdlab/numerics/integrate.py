@@ -71,7 +71,10 @@ def integrate(
                 _blown_up(float(state[TIME]), dt)
             if k <= samples and callable(control):
                 held[:] = control(due, y.copy())
-                progress.show(due)
+                if k % 16 == 0:
+                    progress.show(due)
+    if not np.isfinite(held).all():  # the last sample drives no step
+        rate(*system.arguments(state))
     return stepper.observed()
 
 

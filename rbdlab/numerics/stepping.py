@@ -45,13 +45,8 @@ class InPython:
     def __init__(
         self, step: Step, system: System, state: Array, goals: Array, slack: float
     ) -> None:
-        self.step, self.system, self.state, self.goals, self.slack = (
-            step,
-            system,
-            state,
-            goals,
-            slack,
-        )
+        self.step, self.system, self.state = step, system, state
+        self.goals, self.slack = goals, slack
         self.rows: list[Array] = []
 
     def run(self, until: float) -> int:
@@ -121,8 +116,7 @@ def stepper(
     if programs is None or (outline := _outline(step, system.n, len(state))) is None:
         return InPython(step, system, state, goals, slack)
     *callees, observe = programs
-    program = dataclasses.replace(outline, callees=tuple(callees))
-    return InMachineCode(program, observe, state, goals, slack)
+    return InMachineCode(outline.calling(callees), observe, state, goals, slack)
 
 
 def _record(system: System, state: Array) -> tuple[Program, ...] | None:

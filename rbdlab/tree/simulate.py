@@ -12,7 +12,7 @@ from rbdlab.numerics.anynumber import Array, ArrayLike, array
 from rbdlab.numerics.integrate import integrate
 from rbdlab.tree.dynamics import forward_dynamics
 from rbdlab.tree.hybrid import hybrid_dynamics, prescribed_mask
-from rbdlab.tree.inputs import Wrenches, state
+from rbdlab.tree.inputs import Wrenches, state, wrenches
 from rbdlab.tree.joints import Joint
 from rbdlab.tree.loops import integration
 from rbdlab.tree.model import Model
@@ -57,6 +57,8 @@ def simulate(
     >>> (run.q[-1] / np.pi).round(7)
     array([-0.5])
     """
+    from rbdlab.compiled.eager import CompiledIfBusy
+
     q0, qd0 = state(model if prescribed else getattr(model, "tree", model), q0, qd0=qd0)
     forward: Callable[..., Array] = forward_dynamics
     project: Callable[[Array], Array] = partial(_normalized, model)
@@ -72,35 +74,43 @@ def simulate(
     law = tau if callable(tau) and not sampled else None
 
     def sample(t: float, y: Array) -> Array:
-        return checks.vector(tau(t, y[:nq], y[nq:]), nv, "tau")
+        u = tau(t, y[:nq], y[nq:])
+        ready = type(u) is np.ndarray and u.shape == (nv,) and u.dtype == float
+        return u if ready else checks.vector(u, nv, "tau")  # a NaN is named when the step fails
 
     def given(t: float, y: Array, held: Array | None = None) -> list[Array]:
         q, qd, qdd = _follow(model, motions, t, y[:nq], y[nq:])
         u = held if law is None else law(t, q.copy(), qd.copy())
         return [q, qd, checks.vector(u, nv, "tau"), qdd]
 
+    def mechanics(q: Array, qd: Array, u: Array, qdd: Array, *W_on_bodies: Array) -> list[Array]:
+        W = dict(zip(names, *W_on_bodies, strict=True)) if W_on_bodies else W_ext
+        if motions:
+            qdd, net = hybrid_dynamics(model, q, qd, qdd, u - damping * qd, known, W)
+            u = net + damping * qd
+        else:
+            qdd = forward(model, q, qd, u - damping * qd, W)
+        return [np.concatenate((model.q_rate(q, qd), qdd)), u]
+
+    # The user's functions may need Python. The mechanics is machine code even then.
+    names, respond = [body.name for body in model.bodies], CompiledIfBusy(mechanics)
+
     def solved(t: float, y: Array, *held: Array) -> list[Array]:
         q, qd, u, qdd = given(t, y, *held)
-        W = W_ext(t, q.copy(), qd.copy()) if callable(W_ext) else W_ext
-        if not motions:
-            return [q, qd, u, forward(model, q, qd, u - damping * qd, W)]
-        qdd, net = hybrid_dynamics(model, q, qd, qdd, u - damping * qd, known, W)
-        return [q, qd, net + damping * qd, qdd]
-
-    def rate(t: float, y: Array, *held: Array) -> Array:
-        q, qd, _, qdd = solved(t, y, *held)
-        return np.concatenate((model.q_rate(q, qd), qdd))
+        W = [_on_bodies(model, W_ext(t, q.copy(), qd.copy()))] if callable(W_ext) else []
+        y_rate, u = respond(q, qd, u, qdd, *W)
+        return [q, qd, u, y_rate]
 
     _require_same_start(model, motions, t[0], q0, qd0)
     control: Callable[[float, Array], Array] | Array | None = sample if sampled else None
     if not callable(tau):
         control = checks.vector(np.zeros(nv) if tau is None else tau, nv, "tau")
     rows = integrate(
-        rate,
+        lambda *now: solved(*now)[3],
         np.concatenate((q0, qd0)),
         t,
         dt=dt,
-        project=project,
+        project=CompiledIfBusy(project),
         control=control,
         control_dt=control_dt,
         observe=lambda *now: np.concatenate((solved if motions else given)(*now)[:3]),
@@ -111,6 +121,11 @@ def simulate(
 
 def _normalized(model: Model, y: Array) -> Array:
     return np.concatenate((model.normalized(y[: model.nq]), y[model.nq :]))
+
+
+def _on_bodies(model: Model, W_ext: Wrenches) -> Array:
+    W = wrenches(model, W_ext)
+    return np.array([W[i] for i in range(len(model.bodies))])
 
 
 def _has_own_joints(model: Model) -> bool:

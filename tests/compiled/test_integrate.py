@@ -1,5 +1,6 @@
 import _thread
 import threading
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import rbdlab as rb
 from rbdlab.compiled import graph
 from rbdlab.numerics import dop853, stepping
 from rbdlab.numerics import integrate as integration
+from rbdlab.numerics.anynumber import where
 from rbdlab.numerics.integrate import integrate
 
 T = np.linspace(0, 2, 9)
@@ -208,3 +210,38 @@ def test_a_long_run_shows_progress_and_can_be_interrupted(monkeypatch, capsys):
     with pytest.raises(KeyboardInterrupt):
         integrate(forced, np.zeros(2), [0, 1e6], dt=1e-3)
     assert "of 1e+06 s" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("prescribed", [None, {"joint1": lambda t: (1 + t * t, 2 * t, 2)}])
+def test_the_mechanics_is_compiled_under_laws_that_branch(ways, monkeypatch, prescribed):
+    aba = import_module("rbdlab.tree.aba")
+    model, plain_calls, state = rb.models.double_pendulum(), [], aba.state
+    monkeypatch.setattr(aba, "state", lambda *x, **y: plain_calls.append(0) or state(*x, **y))
+
+    def run(choose):
+        return rb.simulate(
+            model,
+            [1, 0],
+            [0, 0],
+            T,
+            lambda t, q, qd: -qd * choose(t > 0.5, 1.0, 0.0),
+            0.004,
+            control_dt=0,
+            W_ext=lambda t, q, qd: {"tip": [0, 0, 0, choose(q[1] > 0.1, -3.0, 1.0), 0, 2]},
+            prescribed=prescribed,
+        )
+
+    branched, chosen = run(lambda holds, a, b: a if holds else b), run(where)
+    assert ways == ["InPython", "InMachineCode"] and len(plain_calls) < 50
+    close(branched.qd, chosen.qd, 1e-9)
+    close(branched.tau, chosen.tau, 1e-9)
+
+
+@pytest.mark.parametrize("dt", [None, 0.01])
+@pytest.mark.parametrize("after", [-1, 0.05, 0.0995])
+def test_a_controllers_nan_is_named(dt, after):
+    def controller(t, q, qd):
+        return np.full(1, np.nan if t > after else 0.0)
+
+    with pytest.raises(ValueError, match="tau must be finite"):
+        rb.simulate(rb.models.pendulum(), [1], [0], [0, 0.1], controller, dt)
