@@ -1,14 +1,16 @@
 """Ready models to learn on. Masses and lengths may be floats or SymPy symbols.
 
-Every chain ends in a massless link named "tip".
+The floating ones are written in `floating_robots`. Every chain ends in a massless link named "tip".
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rbdlab import inertia, se3, shapes, so3
+from rbdlab.floating_robots import cat, cat_wriggle, satellite  # noqa: F401
 from rbdlab.numerics import checks
 from rbdlab.numerics.anynumber import ArrayLike, Number, array, is_float
 from rbdlab.tree import joints
@@ -128,6 +130,18 @@ def arm(payload: Number = 0) -> Model:
         "forearm", "upper_arm", hinge(-Y), [0.5, -0.08, 0], 1, 0.3 * X, joint_name="elbow"
     )
     return Model([*list(spatial_arm().links.values())[:3], forearm, *wrist], name="six-joint arm")
+
+
+def redundant_arm() -> Model:
+    """The six-joint arm with a seventh, "upper_roll", which turns about the upper arm."""
+    links, roll, half = dict(arm().links), joints.revolute(X), 0.25 * X
+    upper, forearm = links["upper_arm"], links["forearm"]
+    links["upper_arm"] = limb(
+        "upper_arm", "column", upper.joint, upper.origin, 1, half, joint_name="shoulder"
+    )
+    links["sleeve"] = limb("sleeve", "upper_arm", roll, half, 1, half, joint_name="upper_roll")
+    links["forearm"] = replace(forearm, parent="sleeve", origin=forearm.origin[:3, 3] - half)
+    return Model(links.values(), name="seven-joint arm")
 
 
 def branched_tree() -> Model:
