@@ -144,6 +144,8 @@ def _inputs(
             inputs[name] = np.empty(shapes[name], dtype=[]).shape  # whatever NumPy takes as one
         elif name == "t":
             inputs[name] = ()
+        elif name == "qdd_joints" and model is not None:
+            inputs[name] = (model.nv - 6 * model.floating,)
         elif model is None or name in ("link", "frame", "prescribed"):
             raise CompileError(
                 f"{name_of(function)} needs {name!r}. To build it in, pass {name}=...; to keep it "

@@ -56,7 +56,8 @@ def floating_inverse_dynamics(
 
 def prescribed_mask(model: Model, prescribed: ArrayLike) -> Array:
     """A mask of length nv, from such a mask or from the names of joints."""
-    entries = [prescribed] if isinstance(prescribed, str) else list(prescribed)
+    single = isinstance(prescribed, str) or not np.iterable(prescribed)
+    entries = [prescribed] if single else list(prescribed)
     if all(isinstance(entry, str) for entry in entries):
         mask = np.zeros(model.nv, dtype=bool)
         for name in entries:

@@ -1,6 +1,6 @@
 """Operational space: the equation of motion as the end effectors feel it, Λ V̇ + μ + ρ = W."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -21,8 +21,8 @@ from rbdlab.tree.kinematics import Frame, jacobian, jacobian_rate
 from rbdlab.tree.model import Model
 
 DIRECTIONS = ("wx", "wy", "wz", "vx", "vy", "vz")
-Links: TypeAlias = str | Sequence[str]
 Directions: TypeAlias = Sequence[str | int]
+Links: TypeAlias = str | Sequence[str] | Mapping[str, Directions]
 
 
 def operational_space(
@@ -36,7 +36,8 @@ def operational_space(
     """Λ, μ and ρ for a link, or stacked for a list of links.
 
     `directions` picks entries of each link's twist in `frame`, by name or index: the position
-    alone is ("vx", "vy", "vz"). At a singular pose, `rb.SingularError` gives the lost direction.
+    alone is ("vx", "vy", "vz"). A dict {link: directions} gives each link its own. At a singular
+    pose, `rb.SingularError` gives the lost direction.
 
     >>> from rbdlab import models
     >>> model = models.pendulum(mass=2)
@@ -82,42 +83,56 @@ def task_jacobian(
 def _task_inertia(
     model: Model, q: ArrayLike, link: Links, frame: Frame, directions: Directions
 ) -> tuple[Array, Array]:
-    M, J = mass_matrix(model, q), task_jacobian(model, q, link, frame, directions)
-    _require_full_rank(J, [f"{k}.{DIRECTIONS[i]}" for k, r in _rows(link, directions) for i in r])
+    M, rows = mass_matrix(model, q), _rows(link, directions)
+    whole = [jacobian(model, q, k, frame) for k, _ in rows]
+    J = np.concatenate([J_k[r] for J_k, (_, r) in zip(whole, rows, strict=True)])
+    _require_full_rank(J, whole, [f"{k}.{DIRECTIONS[i]}" for k, r in rows for i in r])
     Minv_JT = solve_mass(model, M, J.T)
     Lambda = symmetric(inverse(J @ Minv_JT))
     return Lambda, Minv_JT @ Lambda
 
 
 def _rows(link: Links, directions: Directions) -> list[tuple[str, list[int]]]:
-    rows = [DIRECTIONS.index(d) if d in DIRECTIONS else d for d in directions]
     links = [link] if isinstance(link, str) else list(link)
-    if not (rows and links) or len(set(rows)) < len(rows) or not set(rows) <= set(range(6)):
+    if not links or len(set(links)) < len(links):
+        raise ValueError(f"expected one or more different links, got {link!r}")
+    return [(k, _indices(link[k] if isinstance(link, Mapping) else directions)) for k in links]
+
+
+def _indices(directions: Directions) -> list[int]:
+    entries = [directions] if isinstance(directions, str | int) else directions
+    rows = [DIRECTIONS.index(d) if d in DIRECTIONS else d for d in entries]
+    if not rows or len(set(rows)) < len(rows) or not set(rows) <= set(range(6)):
         raise ValueError(
-            f"expected one or more links, and different directions among {DIRECTIONS} or their"
-            f" indices, got {link!r} and {directions!r}"
+            f"expected different directions among {DIRECTIONS} or their indices, got {directions!r}"
         )
-    return [(name, [int(row) for row in rows]) for name in links]
+    return [int(row) for row in rows]
 
 
-def _require_full_rank(J: Array, names: list[str]) -> None:
-    """Λ is as ill-conditioned as J squared, so past 1e7 it would have no digits left."""
+def _require_full_rank(J: Array, whole: list[Array], names: list[str]) -> None:
+    """Λ is as ill-conditioned as J squared, so past 1e7 it would have no digits left.
+
+    The scale comes from the links' `whole` Jacobians: the chosen rows may all vanish together.
+    """
     m, nv = J.shape
     why = f"{m} directions need {m} joints, not {nv}" if m > nv else "the pose is singular"
-    if J.dtype == object:
+    floor = 1e-14 * sum((J_k * J_k).sum() for J_k in whole)
+    if any(J_k.dtype == object for J_k in whole):
         if m > nv:
             raise SingularError(f"Λ does not exist: {why}. Choose fewer directions.")
-        if not is_symbolic(J):  # compiled code cannot find the direction, but can refuse
+        if not is_symbolic(floor):  # compiled code cannot find the direction, but can refuse
             error = SingularError(f"Λ does not exist: {why}. The plain function says how.")
             for pivot in factorize(J @ J.T).diagonal():
-                forbid(pivot <= 1e-14 * (J * J).sum(), lambda: error)
+                never = isinstance(pivot, float | int) and pivot == 0  # known while recording
+                forbid(never or pivot <= floor, lambda: error)
         return
     U, gains, _ = np.linalg.svd(J)
-    if m > nv or gains[-1] <= 1e-7 * gains[0]:
+    if count := m - (gains**2 > floor).sum():
         lost = U[:, -1] * np.sign(U[abs(U[:, -1]).argmax(), -1])
         terms = " ".join(f"{x:+.3f} {n}" for x, n in zip(lost, names, strict=True) if abs(x) > 5e-4)
+        which = "The lost direction" if count == 1 else f"One of {count} lost directions"
         raise SingularError(
-            f"Λ does not exist: {why}. The lost direction, in which no joint moves the task, is"
-            f" {terms}. Choose fewer directions, or another pose.",
+            f"Λ does not exist: {why}. {which}, in which no joint moves the task, is {terms}."
+            " Choose fewer directions, or another pose.",
             lost,
         )
