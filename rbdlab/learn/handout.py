@@ -88,8 +88,9 @@ def _problem_cells(number: int, problem: Problem) -> list[dict[str, Any]]:
             f"may also paste a photo into a text cell.\n{records.WRITTEN_START.format(name)}"
         )
         cells = cells if problem.given or problem.is_personal else cells[:1]
-        end = _text(f"{records.WRITTEN_END}\n\n---")
-        return [*cells, _text(start), _text(records.WRITTEN_PROMPT), end]
+        locked = {"editable": False, "deletable": False}  # the grader looks between these two
+        end = _text(f"{records.WRITTEN_END}\n\n---", **locked)
+        return [*cells, _text(start, **locked), _text(records.WRITTEN_PROMPT), end]
     names = list(sample.trials[0])
     if problem.kind == "function":
         work = f'def {name}({", ".join(names)}):\n    return ...\n\n\nhw.check("{name}", {name})'
@@ -100,8 +101,9 @@ def _problem_cells(number: int, problem: Problem) -> list[dict[str, Any]]:
     return [*cells, _code(work)]
 
 
-def _text(source: str) -> dict[str, Any]:
-    return {"cell_type": "markdown", "metadata": {}, "source": source.strip().splitlines(True)}
+def _text(source: str, **metadata: Any) -> dict[str, Any]:
+    lines = source.strip().splitlines(True)
+    return {"cell_type": "markdown", "metadata": metadata, "source": lines}
 
 
 def _code(source: str, **metadata: Any) -> dict[str, Any]:

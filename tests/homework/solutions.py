@@ -3,6 +3,8 @@
 None follows the method of the reference. `p` has the numbers, and `drawn` the picture's calls.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import sympy as sp
 from numpy.linalg import inv, norm, solve
@@ -299,26 +301,23 @@ def turntable(p, drawn):
     return [force.subs(theta[0], 0) for force in lagrange(L, [theta, s])]
 
 
-def passes(model, q, qd, qdd, V_deck=(0,) * 6, Vd_deck=(0,) * 6):
-    V, A = {-1: np.array(V_deck)}, {-1: Vd_deck - np.array([0, 0, 0, *model.gravity])}
-    Ad, F, tau = {}, {-1: 0}, np.zeros(model.nv)
-    for i, body in enumerate(model.bodies):
-        S, Ad[i] = body.joint.S, se3.Ad(inv(body.pose_in_parent(q[body.q])))
-        V[i] = Ad[i] @ V[body.parent] + S @ qd[body.v]
-        A[i] = Ad[i] @ A[body.parent] + S @ qdd[body.v] + se3.ad(V[i]) @ S @ qd[body.v]
-        F[i] = body.I @ A[i] - se3.ad(V[i]).T @ body.I @ V[i]
-    for i, body in model.leaves_first():
-        tau[body.v] = body.joint.S.T @ F[i]
-        F[body.parent] = F[body.parent] + Ad[i].T @ F[i]
-    return tau
+def without_rnea(model, q, qd, qdd):
+    """The torques are M times what they add to the free accelerations."""
+    return rb.crba(model, q).M @ (qdd - rb.aba(model, q, qd, 0 * qd).qdd)
 
 
 def world_rnea(p, drawn):
-    return passes
+    return without_rnea
 
 
 def ship(p, drawn):
-    return passes
+    def torques(model, q, qd, qdd, V_deck, Vd_deck):
+        deck = rb.Link("deck", None, joints.free(), inertia=inertia.sphere(1, 1))
+        links = [replace(link, parent=link.parent or "deck") for link in model.links.values()]
+        state = np.r_[0, 0, 0, 0, 0, 0, 1, q], np.r_[V_deck, qd], np.r_[Vd_deck, qdd]
+        return without_rnea(rb.Model([deck, *links], model.gravity), *state)[6:]
+
+    return torques
 
 
 # The later lectures

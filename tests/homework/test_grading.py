@@ -123,6 +123,11 @@ def test_a_call_of_the_library_is_flagged(hand_in, grade):
     assert (row["total"], row["flags"]) == ("3", "world_rnea calls rbdlab.tree.rnea.rnea")
 
 
+def test_a_derivation_that_cannot_be_found_is_flagged(hand_in, grade):
+    hand_in("a", handed_in("twists", "s001", derivation="x").replace("<!-- derivation", ""))
+    assert "invariants is gone" in grade()["a"]["flags"]
+
+
 def test_last_terms_notebook(hand_in, grade):
     for student, term in ("a", "2027"), ("b", "2027"), ("c", "2026"):
         hand_in(student, handed_in("twists", student, term=term))

@@ -51,7 +51,7 @@ def test_marks_survive_regrades_and_their_file_only_grows(rows, grade, hand_in):
     "separator, out", [(",", "grades.csv"), (";", "grades.csv"), (",", "b.csv")]
 )
 def test_points_typed_into_the_grades_survive(rows, grade, separator, out):
-    rows["s001"] |= {"invariants": "2,5", "crane": "0", "total": "14.5"}
+    rows["s001"] |= {"student": "2.0E+11", "invariants": "2,5", "crane": "0", "total": "14.5"}
     rows["007"] |= {"student": "7", "total": "11"}
     rows["cut.ipynb"] |= {"student": "s005", "camera": "1"}
     edited = save(rows, separator)
@@ -105,7 +105,12 @@ def test_an_entry_that_cannot_be_kept_stops_the_regrade(rows, refusal, row, chan
 
 @pytest.mark.parametrize(
     "line, cause",
-    [("s001,crain,1,", "'crain'"), ("s001,crane,2/3,", "'2/3'"), ("s001,crane,2,5", "a point")],
+    [
+        ("s001,crain,1,", "'crain'"),
+        ("s001,crane,2/3,", "'2/3'"),
+        ("s001,crane,2,5", "a point"),
+        ("2.02701E+11,crane,2,", "rounded"),
+    ],
 )
 def test_a_faulty_mark_stops_the_regrade(rows, refusal, line, cause):
     MARKS.write_text(f"student,problem,points,comment\n{line}\n", encoding="utf-8")
@@ -149,7 +154,7 @@ def test_roster_as_a_workbook_or_a_bare_list(tmp_path):
     for row in (["Spring"], [], ["Username"], [1001], ["s002"]):
         book.active.append(row)
     book.save(tmp_path / "a.xlsx")
-    (tmp_path / "a.txt").write_text("1001\n\ns002\n", encoding="utf-8")
+    (tmp_path / "a.txt").write_text("1001\n\ns002\n---\n", encoding="utf-8")
     for name in ("a.xlsx", "a.txt"):
         assert read_roster(tmp_path / name) == [Student("1001"), Student("s002")]
 

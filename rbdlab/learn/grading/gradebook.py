@@ -6,8 +6,9 @@ points as the grader last saw them. What differs from those was entered by hand.
 
 import json
 import math
+import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any
 
 from rbdlab.learn.grading.grades import Grade
 from rbdlab.learn.grading.marks import TOTAL, Mark, append_marks, points_in
-from rbdlab.learn.grading.tables import as_csv, label, read_table, same_id
+from rbdlab.learn.grading.tables import as_csv, intact_id, is_rounded, label, read_table, same_id
 from rbdlab.learn.problem_set import HomeworkError, ProblemSet
 
 BEFORE, AFTER = ("student", "name", TOTAL, "out_of", "status"), ("flags", "file")
@@ -87,13 +88,11 @@ def write(out: Path, grades: Sequence[Grade], problems: ProblemSet, marks: str) 
     if out.exists() and out.read_bytes() != data:
         copies = (history(out) / f"{out.stem}-{n}{out.suffix}" for n in count(1))
         copy = next(path for path in copies if not path.exists())
-        copy.write_bytes(out.read_bytes())
+        shutil.copy2(out, copy)
         lines.append(f"The former {out.name} is kept as {copy}.")
         if not seen:
             lines.append("I have no record of writing that file, so I took no marks from it.")
-    draft = history(out) / ".draft"
-    draft.write_bytes(data)
-    draft.replace(out)
+    out.write_bytes(data)
     _remember(out, marks, names, _read(out, names))
     return lines
 
@@ -128,7 +127,7 @@ def _read(path: Path, problems: list[str]) -> list[Row]:
     ]
 
 
-def _finder(rows: list[Row]) -> Any:
+def _finder(rows: list[Row]) -> Callable[[str, str], list[Row]]:
     """Finds the rows of a file or, failing that, of a student."""
     by_file, by_student = defaultdict(list), defaultdict(list)
     for row in rows:
@@ -141,6 +140,7 @@ def _edits(before: list[Row], after: list[Row], path: Path) -> Iterator[Mark]:
     find = _finder(before)
     for row in after:
         was = find(row.student, row.file)
+        student = was[0].student if was and is_rounded(row.student) else row.student
         changed = {
             name: points
             for name, points in row.points.items()
@@ -150,8 +150,9 @@ def _edits(before: list[Row], after: list[Row], path: Path) -> Iterator[Mark]:
             changed.pop(TOTAL, None)  # it was only brought up to date
         if changed and row.file and not row.student:
             raise HomeworkError(f"{path}: type the student's ID beside your marks for {row.file}.")
-        if row.student:
-            yield from (Mark(row.student, name, points) for name, points in changed.items())
+        if student and (was or any(changed.values())):
+            for name, points in changed.items():
+                yield Mark(intact_id(student, str(path)), name, points)
 
 
 def _adds_up(row: Row) -> bool:

@@ -129,7 +129,10 @@ def grade(
         row.notices.append(f"This notebook does not have your ID, {owner}, so it is not yours.")
     for name, item in row.items.items():
         if item.problem.kind == "written":
-            if is_own and (derivation := submission.derivations.get(name)):
+            derivation = submission.derivations.get(name)
+            if derivation is None:
+                row.flags.append(f"the cell that opens {name} is gone: look for it in the file")
+            elif is_own and derivation.text:
                 item.derivation, item.points = derivation, None
                 item.result = Result(name, "recorded")
         elif name in latest:

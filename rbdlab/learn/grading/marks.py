@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from rbdlab.learn.grading.tables import Table, as_csv, label, read_table, same_id
+from rbdlab.learn.grading.tables import Table, as_csv, intact_id, label, read_table, same_id
 from rbdlab.learn.problem_set import HomeworkError
 
 TOTAL = "total"
@@ -45,6 +45,7 @@ def read_marks(path: Path, problems: Collection[str]) -> list[Mark]:
             )
         if table.separator == "," and points.isdigit() and comment.isdigit():
             raise HomeworkError(f"{path}, line {line}: write {points},{comment} with a point.")
+        student = intact_id(student, f"{path}, line {line}")
         marks.append(Mark(student, names[label(problem)], points_in(points, path, line), comment))
     return marks
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from rbdlab.learn.grading.tables import Table, label, read_table, same_id
+from rbdlab.learn.grading.tables import Table, intact_id, label, read_table, same_id
 from rbdlab.learn.problem_set import HomeworkError
 
 # Headings of the column of IDs, the surest first. Canvas' "ID" is its own, not the university's.
@@ -47,14 +47,10 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
     naming = next((group for group in NAME_HEADINGS if others.issuperset(group)), ())
     students: dict[str, Student] = {}
     for line, row in table.rows:
-        id_ = row[column]
+        id_ = intact_id(row[column], f"{path}, line {line}")
         name = " ".join(word for h in naming for word in row[table.header.index(h)].split())
-        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", id_, re.IGNORECASE):
-            raise HomeworkError(
-                f"{path}, line {line}: a spreadsheet has rounded the ID to {id_}. Format the "
-                "column as text, and export it again."
-            )
-        if id_ and not (id_.startswith("#") and not any(row[1:]) and len(row) > 1):
+        is_remark = id_.startswith("#") and len(row) > 1 and not any(row[1:])
+        if label(id_) and not is_remark:
             id_ = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", id_)
             students.setdefault(same_id(id_), Student(id_, name))
     if not students:

@@ -112,7 +112,7 @@ def text_of(text: str) -> str:
 
 
 def _derivations(cells: list[Any]) -> Iterator[tuple[str, Derivation]]:
-    """What stands between each pair of marks, if the student wrote anything there."""
+    """What stands between each pair of marks."""
     pieces, images = [], {}
     for n, cell in enumerate(cells):
         text = _source(cell).replace("(attachment:", f"(attachment:{n}/")
@@ -124,5 +124,4 @@ def _derivations(cells: list[Any]) -> Iterator[tuple[str, Derivation]]:
     _, *marked = WRITTEN_START.split("\n\n".join(pieces))
     for name, rest in zip(marked[::2], marked[1::2], strict=True):
         text = rest.split(records.WRITTEN_END)[0].replace(records.WRITTEN_PROMPT, "").strip()
-        if text:
-            yield name, Derivation(text_of(text), images)
+        yield name, Derivation(text_of(text), images)

@@ -107,6 +107,20 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and cell.lstrip("' ").startswith(_FORMULA) else cell
 
 
+def is_rounded(student: str) -> bool:
+    """Whether a spreadsheet has turned a long ID into something like 2.02701E+11."""
+    return bool(re.fullmatch(r"\d([.,]\d+)?E\+\d+", student, re.IGNORECASE))
+
+
+def intact_id(student: str, where: str) -> str:
+    if is_rounded(student):
+        raise HomeworkError(
+            f"{where}: a spreadsheet has rounded the ID to {student}. Format the column as text, "
+            "and put the whole ID back."
+        )
+    return student
+
+
 def same_id(student: str) -> str:
     """An ID as it survives a spreadsheet, which turns 00123 into 123 or 123.0."""
     key = identity(student)

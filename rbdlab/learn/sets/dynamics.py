@@ -360,7 +360,7 @@ def _draw_mill(scene: Any, r: float, width: float, R: float) -> None:
     scene.arrow(1.6 * hub, 0.35 * Z, r"$\Omega$", "angular_velocity")
     scene.segment(centre, R * Y, "$r$", "ink", dashed=True)
     scene.label((hub + centre) / 2, "$R$")
-    scene.camera(0.95, (0, 0.1, 0.45), azimuth=-25)
+    scene.camera(1.05, (0, 0.1, 0.5), azimuth=-25)
 
 
 millstone = Problem(

@@ -256,7 +256,7 @@ def _draw_engine(scene: Any, r: float, l: float, e: float, theta: float) -> None
     scene.arc([0, 0, 0], -Y, 0.1 * X, np.radians(theta), r"$\theta$")
     scene.arrow(piston + 0.22 * X, -0.16 * X, "", "force")
     scene.label(piston + 0.16 * X + 0.02 * Z, "$F$", "force")
-    scene.label(0.6 * pin, "$r$")
+    scene.label(0.5 * pin - 0.04 * X, "$r$")
     scene.label((pin + piston) / 2, "$l$")
     scene.camera(0.36, (0.48, 0, 0.08), azimuth=-80, elevation=12, grid=False)
 

@@ -33,7 +33,7 @@ def _holding(
 
 
 def _draw_pushed_arm(scene: Any, lengths: Array, _rods: Array, _axes: Array, f: Array) -> None:
-    scene.arrow(draw_arm(scene, lengths, _rods, _axes), f, "$f$", "force", scale=0.02)
+    scene.arrow(draw_arm(scene, lengths, _rods, _axes), f, "$f$", "force", scale=0.03)
 
 
 holding = Problem(
@@ -374,18 +374,20 @@ def world_rnea(model, q, qd, qdd):
 
 
 def _on_deck(model: Model, q: Array, qd: Array, qdd: Array, V_deck: Array, Vd_deck: Array) -> Array:
-    """The torques on solid ground, and those for what the deck's motion adds to each body's."""
-    still = rnea(model, q, qd, qdd)
-    U, A, F, tau = {GROUND: V_deck}, {GROUND: Vd_deck}, {GROUND: np.zeros(6)}, {}
+    """RNEA, started from the deck's motion instead of from rest."""
+    V, A = {GROUND: V_deck}, {GROUND: Vd_deck - np.array([0, 0, 0, *model.gravity])}
+    Ad_i_p, F, tau = {}, {GROUND: np.zeros(6)}, {}
     for i, body in enumerate(model.bodies):
-        Ad_i_p, V = Ad(inv(still.H[i])), still.V[i]
-        U[i] = Ad_i_p @ U[body.parent]
-        A[i] = Ad_i_p @ A[body.parent] + ad(U[i]) @ body.joint.S @ qd[body.v]
-        F[i] = body.I @ A[i] - ad(V + U[i]).T @ body.I @ (V + U[i]) + ad(V).T @ body.I @ V
+        p, S = body.parent, body.joint.S
+        Ad_i_p[i], V_joint = Ad(inv(body.pose_in_parent(q[body.q]))), S @ qd[body.v]
+        V[i] = Ad_i_p[i] @ V[p] + V_joint
+        ad_V = ad(V[i])
+        A[i] = Ad_i_p[i] @ A[p] + S @ qdd[body.v] + ad_V @ V_joint
+        F[i] = body.I @ A[i] - ad_V.T @ body.I @ V[i]
     for i, body in model.leaves_first():
         tau[i] = body.joint.S.T @ F[i]
-        F[body.parent] = F[body.parent] + coAd(still.H[i]) @ F[i]
-    return still.tau + model.assemble(tau)
+        F[body.parent] = F[body.parent] + Ad_i_p[i].T @ F[i]
+    return model.assemble(tau)
 
 
 def _deck_with(Vd_deck: Any) -> Any:
