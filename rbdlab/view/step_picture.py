@@ -38,6 +38,9 @@ class Picture:
         self.low = min(float(reach[:, 2].min()), 0.0)
         self.center = (reach.min(0) + reach.max(0)) / 2
         self.radius = float(np.linalg.norm(reach - self.center, axis=1).max()) or 0.5
+        x, y = (reach - reach.mean(0))[:, :2].T
+        longest = np.degrees(np.arctan2(2 * x @ y, x @ x - y @ y)) / 2  # in the ground plan
+        self.azimuth = float((longest + 45) % 180 - 45 - 66)  # from the side, but not square on
 
     def draw(
         self, scene: Scene, step: Step, done: Iterable[int], yours: Row | None, close: bool
@@ -49,7 +52,7 @@ class Picture:
         j = GROUND if i is None else step.others[0] if step.quantity == "M" else i
         here = at.H_s[j]
         center = here[:3, 3] if close else self.center
-        scene.camera(1.12 * size, center, azimuth=-50, grid=self.low)
+        scene.camera(1.12 * size, center, azimuth=self.azimuth, grid=self.low)
         self._robot(scene, step, done)
         name = "s" if j == GROUND else str(j)
         scene.frame(here, name, "grey", size=0.27 * size, letters=i is not None)
@@ -84,7 +87,7 @@ class Picture:
             self.at.q,
             highlight={link: LIT for link, body in carrier.items() if body in lit},
             fade=[link for link, body in carrier.items() if i is not None and body not in plain],
-            opacity=0.45,
+            opacity=0.55,
         )
 
     def _apparent_mass(self, scene: Scene, mass: Floats, pose: Floats, size: float) -> None:
@@ -95,15 +98,17 @@ class Picture:
             H[:3, :3] = pose[:3, :3] @ axes * np.linalg.det(axes)
             radii = 0.35 * size * masses / masses[-1]
             scene.ellipsoid(radii, H)
-            text = f"feels like {masses[0]:z.3g} to {masses[-1]:.3g} kg"
-            scene.label([0, 0, radii[-1]], text, "inertia", pose=H)
+            span = " to ".join(dict.fromkeys(f"{mass:z.3g}" for mass in masses[[0, -1]]))
+            scene.label(pose[:3, 3] - [0, 0, 1.2 * radii[-1]], f"feels like {span} kg")
 
     def _arrows(
         self, scene: Scene, step: Step, arrows: list[Arrow], size: float, center: Floats
     ) -> None:
         halves = np.array([arrow.value.reshape(2, 3) for arrow in arrows])
         lengths = np.linalg.norm(halves, axis=2)
-        for half, scale in enumerate(0.6 * size * self._scales(arrows[0].kind, lengths)):
+        scales = 0.6 * size * self._scales(arrows[0].kind, lengths)
+        named = lengths[:, 1] * scales[1] > 0.03 * size  # an aside has one label: linear if drawn
+        for half, scale in enumerate(scales):
             shown = np.flatnonzero(scale * lengths[:, half] > 0.03 * size).tolist()
             for k in shown:  # no arrow leaves the picture at the top or the bottom
                 rise = scale * arrows[k].pose[2, :3] @ halves[k, half]
@@ -115,7 +120,7 @@ class Picture:
                 scene.arrow(
                     [0, 0, 0],
                     halves[k, half],
-                    _label(step, arrow, k, half),
+                    _label(step, arrow, k, half) if mine or not aside or half == named[k] else "",
                     "wrong" if mine else LOOKS[arrow.kind][half],
                     scale=scale,
                     angular=half == 0,

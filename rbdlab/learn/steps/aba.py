@@ -52,8 +52,11 @@ def _inertia(at: Setting, i: int, result: ABA) -> Step:
     text, lines = "A leaf carries nothing, so its articulated inertia is its own.", "I_A[i], B[i] ="
     if children := at.children[i]:
         felt = "+".join(rf"{up(k, i)}^\top {named('I', k, 'a')} {up(k, i)}" for k in children)
-        terms.append(Term(felt, "felt of the children", result.I_A[i] - I))
-        text, lines = "The children's joints give way, so only part of them is felt.", "I_A[p] ="
+        terms.append(Term(felt, "from the children", result.I_A[i] - I))
+        text, lines = (
+            "The children's joints give way, so only part of their inertia is felt.",
+            "I_A[p] =",
+        )
     return Step(
         INWARD,
         i,
@@ -72,8 +75,8 @@ def _inertia(at: Setting, i: int, result: ABA) -> Step:
 def _bias(at: Setting, i: int, result: ABA) -> Step:
     terms, symbol = at.bias_terms(i, result.V[i]), named("B", i)
     if children := at.children[i]:
-        felt = "+".join(rf"{up(k, i)}^\top {named('B', k, 'a')}" for k in children)
-        terms.append(Term(felt, "from the children", result.B[i] - sum(t.value for t in terms)))
+        felt = rf"\Sigma_k \mathrm{{Ad}}_{{H_{{{i}}}^k}}^\top \mathcal{{B}}_k^{{\mathrm{{a}}}}"
+        terms.append(Term(felt, "from children k", result.B[i] - sum(t.value for t in terms)))
     return Step(
         INWARD,
         i,
