@@ -116,7 +116,9 @@ def _screw(kind: str, turn: Array, slide: Array) -> Screw:
 
 
 def _along(axis: ArrayLike) -> Array:
-    return array([0, 0, 0, *checks.direction(axis, "the axis")])
+    """Files write cos(π/2) as 6e-17. Only an exact 0 drops out of symbols and compiled code."""
+    unit = checks.direction(axis, "the axis")
+    return array([0, 0, 0, *(unit if unit.dtype == object else unit * (abs(unit) > 1e-15) + 0)])
 
 
 def revolute(axis: ArrayLike = (0, 0, 1), point: ArrayLike = (0, 0, 0)) -> Joint:
