@@ -3,10 +3,12 @@
     graph       numbers that write down what is done with them
     recording   runs a function on them; `standin` and `structure` help it
     program     the finished recording
-    codegen     a program as LLVM's text
-    runtime     the machine code around every program: sines, batches, the door from Python
-    machine     LLVM's text as machine code, for this processor
+    codegen     a program as LLVM's text; `twins` and `pairing` do two operations at a time
+    machine     LLVM's text as machine code, for this processor; `kernel` keeps it
     function    what `rb.compile` returns
+    single, batch, loop, sine       the machine code that all programs share
+    counting, derivative            what else a recording tells
+    memory, eager                   for `simulate`, which compiles unasked
 
 LLVM is loaded only when the first machine code is needed.
 """

@@ -4,7 +4,8 @@ Every program becomes a function of the same four pointers:
 
     main(table, inputs, outputs, scratch)
 
-`table` has the addresses of what the program calls, then its constants. The other three are rows
+`table` has the addresses of what the program calls, then its constants, alone and in
+pairs. The other three are rows
 of slots, each one number wide for every state. The first slot of `scratch` receives the status:
 0, NaN if an input was NaN, or else the number of the first condition that failed.
 
@@ -16,6 +17,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from rbdlab.compiled.graph import LIBRARY, Node
+from rbdlab.compiled.pairing import Paired, pair_up
 from rbdlab.compiled.program import Program, ancestors, operands
 from rbdlab.compiled.text import Vectors
 
@@ -35,6 +37,7 @@ Place = tuple[str, int]  # one of the four pointers, and a slot
 class Code:
     text: str
     scratch: int  # slots that `main` needs, apart from those of the programs it calls
+    pairs: list[int]  # the constants that end the table, as `Paired` names them
 
 
 def generate(program: Program, width: int) -> Code:
@@ -91,15 +94,18 @@ def _angles_by_depth(nodes: list[Node]) -> list[list[int]]:
 class _Writer:
     def __init__(self, program: Program, width: int) -> None:
         self.program, self.width, self.vectors = program, width, Vectors(width)
-        self.nodes, status = _with_status(program)
-        self.roots = [*program.outputs, status]
-        _fuse(self.nodes, self.roots)
+        nodes, status = _with_status(program)
+        roots = [*program.outputs, status]
+        _fuse(nodes, roots)
+        self.paired = pair_up(nodes, roots) if width == 1 else Paired(nodes, roots)
+        self.nodes, self.roots, self.twos = self.paired.nodes, self.paired.roots, Vectors(2)
+        *outputs, status = self.roots
         self.slots = 1
         self.places: dict[int, Place] = {}  # where a node's value can be loaded from
         self.stores: dict[int, list[tuple[int, Place]]] = defaultdict(list)
-        zeros = {k for k, p in enumerate(program.outputs) if self.nodes[abs(p)] == ("literal", 0)}
+        zeros = {k for k, p in enumerate(outputs) if self.nodes[abs(p)] == ("literal", 0)}
         self.cleared = zeros if len(zeros) > MOST_ZEROS else set()
-        for k, position in enumerate(program.outputs):
+        for k, position in enumerate(outputs):
             if k not in self.cleared:
                 self.store(position, ("outputs", k))
         self.store(status, ("scratch", 0))
@@ -111,12 +117,13 @@ class _Writer:
         self.stores[abs(position)].append((position, place))
 
     def reserve(self, count: int) -> int:
-        self.slots += count
+        self.slots += count + self.slots % 2 * (count == 2)  # a pair lies within one cache line
         return self.slots - count
 
     def code(self) -> Code:
         calls = self.plan()
         self.hand_on()
+        self.slots += self.slots % 2
         size = 8 * self.width * len(self.program.outputs) * bool(self.cleared)
         main = [f"call void @llvm.memset.p0.i64(ptr %outputs, i8 0, i64 {size}, i1 false)"]
         for k in range(len(self.parts)):
@@ -136,7 +143,8 @@ class _Writer:
         functions += [
             self.vectors.lanewise(name, LIBRARY[name].nin) for name in LIBRARY if name in used
         ]
-        return Code("\n".join([*functions, self.vectors.declarations]), self.slots)
+        functions += [self.vectors.declarations, self.twos.declarations * (self.width == 1)]
+        return Code("\n".join(functions), self.slots, self.paired.constants)
 
     def plan(self) -> dict[int, str]:
         """Share the nodes out among parts, and fix the calls that come between them."""
@@ -165,7 +173,10 @@ class _Writer:
             if node[0] == "input":
                 self.places[position] = ("inputs", node[1])
             elif node[0] == "constant":
-                self.places[position] = ("table", 1 + 2 * len(self.program.callees) + node[1])
+                self.places[position] = ("table", 2 + 2 * len(self.program.callees) + node[1])
+            elif node[0] == "constants":
+                first = 1 + len(self.program.callees) + (len(self.program.constants) + 1) // 2
+                self.places[position] = ("table", 2 * (first + node[1]))
             elif node[0] == "result":
                 self.places[position] = ("scratch", self.places[node[2]][1] + node[1])
             elif node[0] == "call":
@@ -193,7 +204,7 @@ class _Writer:
             self.pass_on(argument, inputs + k)
         self.places[position] = ("scratch", outputs)
         T, k = self.vectors.type, len(self.parts) - 1
-        self.call(1 + 2 * index, [inputs, outputs, "$END"], "")
+        self.call(2 + 2 * index, [inputs, outputs, "$END"], "")
         self.after[k] += (  # the callee's status joins its outputs
             f"\n%status{k} = load {T}, ptr %at{k}.2, align 8"
             f"\n%last{k} = getelementptr {T}, ptr %scratch, i64 {outputs + count}"
@@ -224,55 +235,72 @@ class _Writer:
             for position in part
             for operand in operands(self.nodes[position])
         }
-        free: list[int] = []
+        free: dict[int, list[int]] = {1: [], 2: []}  # by size
         expiring = defaultdict(list)
         for k, part in enumerate(self.parts):
             for position in part:
                 if last_use.get(position, k) > k and self.nodes[position][0] not in _IN_MEMORY:
-                    slot = free.pop() if free else self.reserve(1)
+                    size = 1 + (position in self.paired.vectors)
+                    slot = free[size].pop() if free[size] else self.reserve(size)
                     self.places[position] = ("scratch", slot)
                     self.store(position, ("scratch", slot))
-                    expiring[last_use[position]].append(slot)
-            free += expiring.pop(k, [])
+                    expiring[last_use[position]].append((size, slot))
+            for size, slot in expiring.pop(k, []):
+                free[size].append(slot)
 
     def body(self, part: list[int]) -> str:
-        T, vectors = self.vectors.type, self.vectors
-        lines: list[str] = []
+        slot_type, lines = self.vectors.type, []
         names: dict[int, str] = {}
 
         def value(position: int) -> str:
             if position in names:
                 return names[position]
+            T = self.kind(position).type
             if position < 0:
                 lines.append(f"%n{-position} = fneg {T} {value(-position)}")
                 return names.setdefault(position, f"%n{-position}")
             (base, slot), name = self.places[position], f"%v{position}"
             if base == "table":
                 lines.append(f"{name}.at = getelementptr double, ptr %table, i64 {slot}")
-                lines.append(vectors.broadcast(name, f"{name}.at"))
             else:
-                lines.append(f"{name}.at = getelementptr {T}, ptr %{base}, i64 {slot}")
+                lines.append(f"{name}.at = getelementptr {slot_type}, ptr %{base}, i64 {slot}")
+            if base == "table" and self.width > 1:
+                lines.append(self.vectors.broadcast(name, f"{name}.at"))
+            else:
                 lines.append(f"{name} = load {T}, ptr {name}.at, align 8")
             return names.setdefault(position, name)
 
         for position in part:
             node = self.nodes[position]
             if node[0] == "literal":
-                names[position] = vectors.literal(node[1])
+                names[position] = self.vectors.literal(node[1])
             elif node[0] == "copy":
                 names[position] = value(node[1])
             elif node[0] not in _IN_MEMORY:
-                lines.append(self.instruction(f"%v{position}", node[0], [*map(value, node[1:])]))
+                lines.append(self.instruction(position, [*map(value, operands(node))]))
                 names[position] = f"%v{position}"
             for signed, (base, slot) in self.stores.get(position, ()):
                 stored = value(signed)
-                lines.append(f"%{base}{slot} = getelementptr {T}, ptr %{base}, i64 {slot}")
+                lines.append(f"%{base}{slot} = getelementptr {slot_type}, ptr %{base}, i64 {slot}")
+                T = self.kind(position).type
                 lines.append(f"store {T} {stored}, ptr %{base}{slot}, align 8")
         return "\n".join(lines)
 
-    def instruction(self, name: str, operation: str, x: list[str]) -> str:
-        vectors = self.vectors
+    def kind(self, position: int) -> Vectors:
+        return self.twos if abs(position) in self.paired.vectors else self.vectors
+
+    def instruction(self, position: int, x: list[str]) -> str:
+        name, operation, vectors = f"%v{position}", self.nodes[position][0], self.kind(position)
         T, B = vectors.type, vectors.mask
+        if operation == "lane":
+            return f"{name} = extractelement {self.twos.type} {x[0]}, i32 {self.nodes[position][1]}"
+        if operation == "pair":
+            return (
+                f"{name}.half = insertelement {T} poison, double {x[0]}, i32 0\n"
+                f"{name} = insertelement {T} {name}.half, double {x[1]}, i32 1"
+            )
+        if operation == "flip":
+            return f"{name} = fmul contract {T} {x[0]}, <double 1.0, double -1.0>"
         if operation in ("add", "mul"):
             return f"{name} = f{operation} contract {T} {x[0]}, {x[1]}"
         if operation == "reciprocal":

@@ -1,8 +1,8 @@
 """Numbers that write down what is done with them.
 
 Arithmetic on a `Recorded` number computes nothing: it appends one node to a `Graph`. Sums and
-products with 0 and 1 are never written, and no node is written twice. That alone turns a product
-of dense 6x6 matrices into the few terms that matter.
+products with 0 and 1 are never written, no node is written twice, and y (x / y) is x. That alone
+turns a product of dense 6x6 matrices into the few terms that matter.
 
 >>> graph = Graph()
 >>> x, y = graph.input(), graph.input()
@@ -16,9 +16,11 @@ sign costs nothing either. A condition is a number too: 1 where it holds and 0 e
 
 from __future__ import annotations
 
+import gc
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import numpy as np
@@ -47,12 +49,26 @@ LIBRARY: dict[str, np.ufunc] = {
 }
 
 
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Python would look for cycles among all the new nodes, again and again, and find none."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 class Graph:
     """Everything done so far to the numbers of one recording."""
 
     def __init__(self) -> None:
         self.nodes: list[Node] = [("unused",)]  # position 0 could carry no sign
         self.positions: dict[Node, int] = {}
+        self.divisors: dict[int, int] = {}  # the position of y, by that of 1/y
+        self.quotients: dict[tuple[int, int], int] = {}  # x by (y, x/y), with 0 standing for 1
         self.n_inputs = 0
         self.requirements: list[tuple[int, Exception]] = []
         self.symbols: dict[str, Any] = {}  # what stands in for SymPy symbols, by name
@@ -174,6 +190,8 @@ def _divide(x: Any, y: Any) -> Any:
     if type(y) is not Recorded:
         return x * (1.0 / y if y else math.inf)
     inverse = y.graph.position(("reciprocal", abs(y.position)))
+    y.graph.divisors[inverse] = abs(y.position)
+    y.graph.quotients[abs(y.position), inverse] = 0
     return x * Recorded(y.graph, inverse if y.position > 0 else -inverse)
 
 
@@ -227,7 +245,19 @@ class Recorded:
             other = graph.adopt(other)
             return other if other is NotImplemented else self * other
         negative, a, b = (a < 0) != (b < 0), abs(a), abs(b)
-        position = graph.position(("mul", a, b) if a < b else ("mul", b, a))
+        if a > b:
+            a, b = b, a
+        position = graph.quotients.get((a, b))
+        if position == 0:
+            return -1.0 if negative else 1.0
+        if position is None:
+            position = graph.position(("mul", a, b))
+            if a in graph.divisors:
+                graph.quotients[graph.divisors[a], position] = b
+            if b in graph.divisors:
+                graph.quotients[graph.divisors[b], position] = a
+        elif graph.nodes[position][0] == "constant":
+            return -graph.nodes[position][1] if negative else graph.nodes[position][1]
         return Recorded(graph, -position if negative else position)
 
     def __neg__(self) -> Recorded:

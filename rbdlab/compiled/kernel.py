@@ -5,34 +5,47 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from rbdlab.compiled import codegen, sine
+from rbdlab.compiled.graph import no_collection
 from rbdlab.compiled.machine import MachineCode, host
 from rbdlab.compiled.program import Program
 
 CACHED_PROGRAMS = 256
 CACHED_NODES = 500_000  # about 100 MB
 
-_cache: OrderedDict[tuple[bytes, int], tuple[MachineCode, int, int]] = OrderedDict()
+
+class _Entry(NamedTuple):
+    code: MachineCode
+    scratch: int
+    pairs: np.ndarray
+    nodes: int
+
+
+_cache: OrderedDict[tuple[bytes, int], _Entry] = OrderedDict()
 _lock = threading.Lock()
 
 
-def _machine_code(program: Program, width: int) -> tuple[MachineCode, int]:
-    """The code of any program of this shape, and the scratch slots that it needs."""
+def _machine_code(program: Program, width: int) -> _Entry:
+    """The code of any program of this shape."""
     key = program.shape, width
     with _lock:
         found = _cache.pop(key, None)
         if found is None:
-            code = codegen.generate(program, width)
-            found = MachineCode(code.text), code.scratch, len(program.nodes)
+            with no_collection():
+                code = codegen.generate(program, width)
+            pairs = np.array(code.pairs, dtype=int)
+            found = _Entry(MachineCode(code.text), code.scratch, pairs, len(program.nodes))
         while _cache and (
-            len(_cache) >= CACHED_PROGRAMS or sum(old[2] for old in _cache.values()) > CACHED_NODES
+            len(_cache) >= CACHED_PROGRAMS
+            or sum(old.nodes for old in _cache.values()) > CACHED_NODES
         ):
             _cache.popitem(last=False)
         _cache[key] = found
-    return found[:2]
+    return found
 
 
 @cache
@@ -63,11 +76,12 @@ class Kernel:
 
     def __init__(self, program: Program, width: int) -> None:
         self.program, self.width = program, width
-        self.code, self.scratch = _machine_code(program, width)
+        self.code, self.scratch, pairs, _ = _machine_code(program, width)
         self.callees = [Kernel(callee, width) for callee in program.callees]
         self.scratch += max((callee.scratch for callee in self.callees), default=0)
         self.sine = routine(sine.text, host().width)
         addresses = [address for callee in self.callees for address in callee.addresses]
-        constants = np.array(program.constants, dtype=float).view(np.int64)
-        self.table = np.concatenate((words(self.sine.address, *addresses), constants))
+        alone = np.array([*program.constants, *[0] * (len(program.constants) % 2)], dtype=float)
+        constants = np.concatenate((alone, alone[abs(pairs) - 1] * np.sign(pairs))).view(np.int64)
+        self.table = np.concatenate((words(self.sine.address, 0, *addresses), constants))
         self.addresses: tuple[int, int] = self.code.address, self.table.ctypes.data

@@ -16,12 +16,18 @@ import numpy as np
 from rbdlab.compiled.errors import CompileError
 from rbdlab.compiled.graph import LEFT_OVER, LIBRARY, Graph, Node, Recorded
 
-_LABELLED = {"unused", "input", "constant", "literal", "call", "result"}  # node[1] is no position
+# In these, node[1] is no position.
+_LABELLED = {"unused", "input", "constant", "constants", "literal", "call", "result", "lane"}
 
 
 def operands(node: Node) -> tuple[int, ...]:
     """The signed positions of what a node is computed from."""
     return node[2:] if node[0] in _LABELLED else node[1:]
+
+
+def with_operands(node: Node, positions: Iterable[int]) -> Node:
+    """The same operation on other nodes."""
+    return (*node[: 2 if node[0] in _LABELLED else 1], *positions)
 
 
 def ancestors(nodes: Sequence[Node], roots: Iterable[int]) -> list[int]:
@@ -70,9 +76,8 @@ class Program:
                 raise CompileError(LEFT_OVER)
             elif node[0] == "call":
                 node = ("call", callees.setdefault(node[1], len(callees)), *node[2:])
-            head = 2 if node[0] in _LABELLED else 1
             moved[position], moved[-position] = len(nodes), -len(nodes)
-            nodes.append((*node[:head], *map(moved.__getitem__, node[head:])))
+            nodes.append(with_operands(node, map(moved.__getitem__, operands(node))))
         return cls(
             tuple(nodes),
             graph.n_inputs,

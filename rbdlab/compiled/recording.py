@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rbdlab.compiled.errors import CompileError, TooLargeError
-from rbdlab.compiled.graph import Graph
+from rbdlab.compiled.graph import Graph, no_collection
 from rbdlab.compiled.program import Program
 from rbdlab.compiled.standin import is_users, with_standins
 from rbdlab.compiled.structure import Layout, flatten
@@ -60,6 +60,7 @@ def record(function: Callable[..., Any], shapes: Mapping[str, Shape], name: str 
         raise
 
 
+@no_collection()
 def with_help(attempt: Callable[[Any], T], function: Callable[..., Any], heading: str) -> T:
     """`attempt(function)`; if that fails, again with NumPy's stand-ins; else the line to blame."""
     try:

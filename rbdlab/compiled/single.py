@@ -215,6 +215,7 @@ def door(
         size = math.prod(shape.tolist())
         described += [offset, size, len(shape), shape.ctypes.data]
         offset += size
+    offset += offset % 2  # scratch holds pairs of numbers
     descriptions, count = words(*described), len(recording.shapes)
     functions = layout.rebuild, otherwise, on_status
     job = words(

@@ -36,8 +36,6 @@ class Vectors:
 
     def broadcast(self, name: str, address: str) -> str:
         """`name` is the one number at `address`, in every lane."""
-        if self.width == 1:
-            return f"{name} = load double, ptr {address}"
         spread = self.spread(name, "double", f"{name}.one")
         return f"{name}.one = load double, ptr {address}\n{spread}"
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def simulate(
         return [q, qd, checks.vector(u, nv, "tau"), qdd]
 
     def mechanics(q: Array, qd: Array, u: Array, qdd: Array, *W_on_bodies: Array) -> list[Array]:
-        W = dict(zip(names, *W_on_bodies, strict=True)) if W_on_bodies else W_ext
+        W: Any = dict(zip(names, *W_on_bodies, strict=True)) if W_on_bodies else W_ext
         if motions:
             qdd, net = hybrid_dynamics(model, q, qd, qdd, u - damping * qd, known, W)
             u = net + damping * qd
