@@ -86,6 +86,12 @@ def test_over_the_top():
     close(run.f_c, [[0, 73.81], [0, -14.95], [0, 73.81]], 1e-7)
 
 
+def test_a_conical_pendulum_keeps_its_height_at_twice_the_weight():
+    run = constraints.simulate(1, rod, [0.75**0.5, 0, -0.5], [0, (1.5 * G) ** 0.5, 0], range(5))
+    close(run.xi[:, 2], -0.5, 1e-8)
+    close(np.linalg.norm(run.f_c, axis=1), 2 * G, 1e-7)
+
+
 @pytest.mark.parametrize("scale", [1e-9, 0.5, -1e9])
 def test_scaling_a_constraint_changes_only_its_multiplier(scale):
     m = [1, 2]

@@ -45,6 +45,18 @@ def test_steering_into_the_fall_needs_speed(factor, stable):
     assert (np.linalg.eigvals(np.array(A, float)).real < 0).all() == stable
 
 
+def test_steering_the_rear_wheel_into_the_fall_fails_at_any_speed():
+    A, _ = lagrange.state_space(bicycle.steered(bicycle.roll_equation(), 0, -2 * theta), theta, {})
+    assert sympy.simplify(A.trace() - 2 * m * h * a * U / (a + b) / (I_i + m * h**2)) == 0
+
+
+def test_between_their_steady_leans_the_linear_and_the_full_bicycle_fall_apart():
+    full, given = bicycle.roll_equation(), bicycle.EXAMPLE | {U: 5, V: 0, r: 0.6}
+    both = full, lagrange.linearize(full, {theta: 0, V: 0, r: 0})
+    right, left = (lagrange.simulate(x, theta, np.radians(17), 0, [0, 1.7], given) for x in both)
+    assert left.q[-1, 0] < -0.3 and right.q[-1, 0] > 1
+
+
 def test_a_spatial_arm_agrees_with_rnea():
     model, q = rb.models.spatial_arm(), lagrange.variables("q1 q2 q3")
     qd, f = [k.diff(t) for k in q], [1, -2, 3]
