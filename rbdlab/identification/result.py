@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from textwrap import wrap
 
 import numpy as np
 
@@ -121,7 +122,9 @@ class Identification:
         lines = [f"{'value':>11}   {'± stderr':<9} {'unit':<6} base parameter"]
         for p, value, s in zip(self.base, self.values, self.stderr, strict=True):
             spread = "open" if np.isinf(s) else f"± {s:.2g}"
-            lines.append(f"{value:11.5g}   {spread:<9} {p.unit:<6} {p}")
+            start = f"{_rounded(value, s):>11}   {spread:<9} {p.unit:<6} "
+            formula = wrap(str(p), 66, break_long_words=False, break_on_hyphens=False)
+            lines.append(start + f"\n{'':{len(start) + 2}}".join(formula))
         lines.append(f"Below {self.cutoff:.3g} Hz the residual is {self.error:.1%} of the torque.")
         lines += [f"Note: {note}." for note in self.notes]
         return "\n".join(lines + [f"Warning: {warning}" for warning in self.warnings])
@@ -168,6 +171,17 @@ class Identification:
         turns = np.concatenate([b.joint.S[:3].any(axis=0) for b in model.joints.values()])
         units = tuple("N m" if turning else "N" for turning in turns)
         return Validation(model.velocity_names, units, clock.t[inside], measured, predicted, cutoff)
+
+
+def _rounded(value: float, stderr: float) -> str:
+    """With the digits that mean something.
+
+    >>> _rounded(0.562254, 0.0012), _rounded(1234.56, 30), _rounded(1 / 3, np.inf)
+    ('0.5623', '1235', '0.3333')
+    """
+    if np.isinf(stderr):
+        return f"{value:.4g}"
+    return f"{value:z.{max(1 - int(np.floor(np.log10(stderr))), 0)}f}"
 
 
 def _rows(x: ArrayLike, tau: Array) -> tuple[int, ...]:

@@ -39,7 +39,7 @@ def _draw(figure: Figure, v: Validation) -> None:
     axes = figure.subplots(len(v.joints), sharex=True, squeeze=False)[:, 0]
     for j, ax in enumerate(axes):
         measured, predicted = v.measured[:, j], v.predicted[:, j]
-        ax.plot(*_thinned(v.t, measured), color=COLORS["torque"], lw=2.5, label="measured")
+        ax.plot(*_thinned(v.t, measured), color=COLORS["torque"], lw=3, alpha=0.6, label="measured")
         ax.plot(*_thinned(v.t, predicted), color=COLORS["ink"], lw=1, ls="--", label="predicted")
         ax.plot(*_thinned(v.t, measured - predicted), color=COLORS["wrong"], lw=1, label="error")
         title = f"{v.joints[j]}: RMS error {v.rms[j]:.2g} {v.units[j]}"

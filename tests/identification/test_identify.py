@@ -237,6 +237,16 @@ def test_the_table_and_single_values():
     close(both[1], fit.predict([2, 3], [1, -1], [3, 4]))
 
 
+def test_robots_with_the_same_base_parameters_fall_alike():
+    """Mass on the elbow's axis may change links, and mass on the shoulder's does not count."""
+    point, (upper, lower) = rb.inertia.point, (body.I for body in PENDULUM.bodies)
+    other = PENDULUM.with_link("link1", inertia=upper - point(0.6, [0, 0, -1]) + point(5))
+    other = other.with_link("link2", inertia=lower + point(0.6))
+    base = rb.base_parameters(PENDULUM)
+    close(base.values(other), base.values())
+    close(*(rb.simulate(model, [2, 1], [0, 0], T[:600]).q for model in (PENDULUM, other)), 1e-6)
+
+
 def test_the_excitations_rates_are_its_derivatives():
     def at(t):
         return np.array(rb.excitation(ARM, [0, 1 + t]))[:, 1]
