@@ -25,7 +25,7 @@ Your last answer counts.
 
 Work by hand, with NumPy or with the library, unless a problem says otherwise. Three significant
 figures are enough. Units are SI, angles are in radians unless stated, the $z$ axis of {{s}} points
-up, and $g = 9.81$ m/s².
+up, and $g = 9.81$ m/s². Drag a picture to look at it from other sides.
 """
 FEEDBACK = {
     False: "The check tells you at once whether it is right, and you may try as often as you like.",
@@ -35,7 +35,7 @@ CLOSING = """
 ## Your score
 
 Before you hand in, choose *Kernel → Restart Kernel and Run All Cells*, make sure that the table
-below appears and shows **your own ID**, and save. Hand in this file with its outputs: they hold
+below appears with **your own ID** under it, and save. Hand in this file with its outputs: they hold
 your answers.
 """
 

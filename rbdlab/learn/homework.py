@@ -85,15 +85,20 @@ class Homework:
 
     def _present(self, name: str, text: str) -> SimpleNamespace:
         question, picture = self._sheet[name]
+        variable = f"p{list(self._sheet).index(name) + 1}"  # as the notebook calls it
         blocks = [text, "\n".join(f"- **{k}**: {v}" for k, v in question.choices.items())]
         if question.shown:
             lines = "\n".join(_assignment(*item) for item in question.shown.items())
-            blocks.append(f"Your numbers:\n```python\n{lines}\n```")
+            blocks.append(f"Your numbers, in `{variable}`:\n```python\n{lines}\n```")
+        values = question.shown
+        if question.kind == "function":
+            values = {"example": tuple(question.trials[0].values())} | values
+            blocks.append(f"To try your function yourself, call `{name}(*{variable}.example)`.")
         if markdown := "\n\n".join(filter(None, blocks)):
             feedback.publish({"text/plain": markdown, "text/markdown": markdown})
         if picture and feedback.shell():
             picture.show()
-        return SimpleNamespace(**fresh(question.shown))
+        return SimpleNamespace(**fresh(values))
 
     def check(self, name: str, answer: Any) -> Result:
         """Give feedback as `rb.check` does, and record the answer in this cell's output."""
@@ -127,7 +132,14 @@ class Homework:
                 earned, possible = earned + float(points), possible + question.points
             if question.kind != "written" and result.status not in ("correct", "recorded"):
                 still_open.append(question.name)
-            rows.append((f"{number}. {question.title}", state, f"{points} / {question.points:g}"))
+            rows.append(
+                (
+                    f"{number}. {question.title}",
+                    question.name,
+                    state,
+                    f"{points} / {question.points:g}",
+                )
+            )
         summary = f"Still open: {', '.join(still_open)}." if still_open else "Nothing is open."
         if self._set:
             summary = f"{earned:g} of {possible:g} checked points so far. {summary}"
@@ -139,11 +151,11 @@ class Score:
     student: str
     points: float | None  # unknown in a closed set
     open: list[str]
-    rows: list[tuple[str, str, str]]
+    rows: list[tuple[str, str, str, str]]
     summary: str
 
     def __repr__(self) -> str:
-        rows = (f"{a:48} {b:30} {c}" for a, b, c in self.rows)
+        rows = (f"{a:48} {b:14} {c:28} {d}" for a, b, c, d in self.rows)
         return "\n".join([*rows, self.summary, _whose(self.student)])
 
     def _repr_html_(self) -> str:

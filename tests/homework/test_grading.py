@@ -182,6 +182,11 @@ def test_a_source_that_cannot_be_used_is_named(hand_in, refusal):
     assert not Path("grades.csv").exists()
 
 
+def test_a_function_comes_with_arguments_to_try():
+    given = Homework("trees", "s001").problem("world_rnea")
+    assert rb.inverse_dynamics(*given.example).shape == (3,)
+
+
 def test_score_shows_no_answer_that_a_later_run_has_replaced():
     hw = Homework("dynamics", "s001")
     assert hw.check("skier", hw._set.current["skier"].answer) and hw.score().points == 3

@@ -53,9 +53,10 @@ def _draw_post(scene: Any, m: float, wind: Array, _R: Array, **post: Any) -> Non
 lamp_post = Problem(
     "lamp_post",
     r"""
-    A lamp of mass `m` hangs on a light post with two level arms, of lengths `a` and `b`, as in the
-    picture. The wind pushes on the lamp with the force `wind`, given in the axes of $\{s\}$. The
-    frame $\{f\}$ sits at the foot of the post, and each of its axes is parallel to one of $\{s\}$.
+    A lamp of mass `m` sits on a light post of the given `height`, at the end of two level arms of
+    lengths `a` and `b`, as in the picture. The wind pushes on the lamp with the force `wind`, given
+    in the axes of $\{s\}$. The frame $\{f\}$ sits at the foot of the post, and each of its axes is
+    parallel to one of $\{s\}$.
 
     Find the wrench that the foundation exerts **on the post**, expressed in $\{f\}$: six numbers.
     """,

@@ -42,7 +42,7 @@ def arm_model(lengths: Array, masses: Array, rods: Array, axes: Array, at: Any =
         I = inertia.rod(m, [0, 0, 0], end) if at is None else inertia.point(m, at * end)
         links.append(Link(f"rod{i}", parent, joints.revolute(axis), origin, I))
         parent, origin = f"rod{i}", end
-    return Model(links)
+    return Model(links, name="arm")
 
 
 def draw_arm(scene: Any, lengths: Array, _rods: Array, _axes: Array) -> Array:

@@ -50,7 +50,8 @@ failed_motor = Problem(
     The picture shows your arm at $q = 0$: three thin uniform rods with the given `lengths` and
     `masses`, and an orange arrow for each hinge's positive sense. At the state `q`, `qd`, the motor
     of joint 2 fails. All that acts in that joint now is friction, the torque $-b\,\dot q_2$. The
-    emergency stop slows the other two joints down with $\ddot q_i = -$`braking`$\,\cdot\,\dot q_i$.
+    emergency stop slows the other two joints down with $\ddot q_i = -k\,\dot q_i$, where $k$ is
+    `braking`.
 
     Find `(qdd_2, [tau_1, tau_3])`: the acceleration of the failed joint, and the torques that the
     two good motors must give.
