@@ -3,6 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +30,8 @@ def run(args: argparse.Namespace) -> int:
     from rbdlab.learn.problem_set import HomeworkError
 
     try:
-        print("\n".join(grade_class(args)))
+        with TemporaryDirectory() as scratch:
+            print("\n".join(grade_class(args, Path(scratch))))
     except (HomeworkError, OSError) as error:
         print(f"rbdlab grade: {error}", file=sys.stderr)
         return 1

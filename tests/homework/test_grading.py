@@ -128,6 +128,17 @@ def test_a_derivation_that_cannot_be_found_is_flagged(hand_in, grade):
     assert "invariants is gone" in grade()["a"]["flags"]
 
 
+def test_a_derivations_photo_is_shown_from_a_file_of_its_own(hand_in, grade):
+    text = "![](attachment:../a.png) ![](attachment:cut)"
+    book = json.loads(handed_in("twists", "s001", derivation=text))
+    (cell,) = (cell for cell in book["cells"] if cell["source"] == text)
+    cell["attachments"] = {"../a.png": {"image/png": "cGhvdG8="}, "cut": {"image/png": "c"}}
+    hand_in("a", json.dumps(book))
+    assert grade()["a"]["total"] == "15"
+    (address,) = re.findall('<img .*?src="(.*?)"', pages()["derivations.html"])
+    assert Path("grades-report", address).read_bytes() == b"photo"
+
+
 def test_last_terms_notebook(hand_in, grade):
     for student, term in ("a", "2027"), ("b", "2027"), ("c", "2026"):
         hand_in(student, handed_in("twists", student, term=term))

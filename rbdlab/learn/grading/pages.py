@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -47,7 +48,14 @@ def write_pages(folder: Path, grades: Sequence[Grade], problems: ProblemSet, mar
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
     )
+
+    def published(photo: Path) -> str:
+        (folder / "photos").mkdir(exist_ok=True)
+        shutil.copyfile(photo, folder / "photos" / photo.name)
+        return f"photos/{photo.name}"
+
     filters: dict[str, Any] = {
+        "published": lambda images: {name: published(path) for name, path in images.items()},
         "markup": lambda text: Markup(markup(text)),
         "typeset": lambda text, images=None: Markup(typeset(text, images)),
         "reflow": lambda text: re.sub(r"(?<!\n)\n(?!\n)", " ", cleandoc(text)),

@@ -27,14 +27,14 @@ from rbdlab.learn.grading.uploads import find_files
 from rbdlab.learn.problem_set import HomeworkError, ProblemSet, identity, load
 
 
-def grade_class(args: argparse.Namespace) -> list[str]:
+def grade_class(args: argparse.Namespace, scratch: Path) -> list[str]:
     """Grade as the command line says, and return what there is to tell."""
     single = args.gradescope and args.gradescope.suffix == ".json"
     out = args.out or (None if single else Path("grades.csv"))
     _check_targets(out, args)
     problems = load(args.set) if args.set else None
     roster = read_roster(args.roster, args.id_column) if args.roster else []
-    submissions = _read(args, out)
+    submissions = _read(args, out, scratch)
     if not submissions and not single:
         raise HomeworkError(f"{args.folder} holds no files.")
     problems = problems or commonest_set(submissions)
@@ -85,7 +85,7 @@ def _check_targets(out: Path | None, args: argparse.Namespace) -> None:
         )
 
 
-def _read(args: argparse.Namespace, out: Path | None) -> list[Submission]:
+def _read(args: argparse.Namespace, out: Path | None, scratch: Path) -> list[Submission]:
     """What was handed in. The instructor's own files may lie in the same folder."""
     own = [args.roster, args.marks, args.gradescope, args.set and Path(args.set)]
     if out:
@@ -94,7 +94,7 @@ def _read(args: argparse.Namespace, out: Path | None) -> list[Submission]:
         own += out.parent.glob("*-marks.csv")
     with ExitStack() as stack:
         files = find_files(args.folder, stack, [path for path in own if path])
-        return [found for file in _progress(files, "Reading") for found in read_upload(file)]
+        return [s for file in _progress(files, "Reading") for s in read_upload(file, scratch)]
 
 
 def _progress(items: list[Any], what: str) -> Any:

@@ -1,11 +1,15 @@
-"""Reads handed-in files as data. Nothing in them is run, evaluated or unpacked to disk."""
+"""Reads handed-in files as data. Nothing in them is run or evaluated."""
 
+import base64
+import hashlib
 import io
 import json
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from rbdlab.learn import records
@@ -15,6 +19,7 @@ from rbdlab.learn.records import Record
 MAX_BYTES = 50_000_000
 MAX_ZIPPED = 1000
 MAX_ID = 200
+MAX_PHOTOS = 100
 ID_LINE = re.compile(r"""^student *= *(?:"([^"\\\n]*)"|'([^'\\\n]*)'|(\d+)) *(?:#.*)?$""", re.M)
 WRITTEN_START = re.compile(records.WRITTEN_START.format(r"(\w+)"))
 
@@ -22,7 +27,7 @@ WRITTEN_START = re.compile(records.WRITTEN_START.format(r"(\w+)"))
 @dataclass(frozen=True)
 class Derivation:
     text: str
-    images: dict[str, tuple[str, str]]  # by name: the MIME type and base64
+    images: dict[str, Path]  # by the name in the text; a class's photos would not fit in memory
 
 
 @dataclass(frozen=True)
@@ -35,18 +40,21 @@ class Submission:
     derivations: dict[str, Derivation] = field(default_factory=dict)
 
 
-def read_upload(file: File) -> list[Submission]:
-    """The notebook that a file is, or those in a student's own zip, or why there is none."""
+def read_upload(file: File, photos: Path) -> list[Submission]:
+    """The notebook that a file is, or those in a student's own zip, or why there is none.
+
+    Pictures in derivations are put into the folder `photos`, under names of our own.
+    """
     name = text_of(file.name)
     if not file.is_a(".zip") or file.size > MAX_BYTES:
-        return [_read_file(file)]
+        return [_read_file(file, photos)]
     try:
         with zipfile.ZipFile(io.BytesIO(_bytes(file))) as archive:
             notebooks = [f for f in members(archive, f"{file.name}/") if f.is_a(".ipynb")]
             if len(notebooks) > MAX_ZIPPED or sum(f.size for f in notebooks) > 4 * MAX_BYTES:
                 limit = f"{MAX_ZIPPED} notebooks and {4 * MAX_BYTES // 10**6} MB"
                 return [Submission(name, "oversized", f"a zip among the files may hold {limit}")]
-            found = [_read_file(notebook) for notebook in notebooks]
+            found = [_read_file(notebook, photos) for notebook in notebooks]
     except Exception:  # a damaged zip raises all sorts
         return [Submission(name, "corrupt", "it cannot be opened as a zip")]
     return found or [Submission(name, "not a notebook", "the zip holds none")]
@@ -57,7 +65,7 @@ def _bytes(file: File) -> bytes:
         return stream.read(file.size)
 
 
-def _read_file(file: File) -> Submission:
+def _read_file(file: File, photos: Path) -> Submission:
     name = text_of(file.name)
     if file.size > MAX_BYTES:
         return Submission(name, "oversized", f"the limit is {MAX_BYTES // 10**6} MB")
@@ -65,7 +73,7 @@ def _read_file(file: File) -> Submission:
         data = _bytes(file)
         if not data.strip():
             return Submission(name, "empty")
-        return _read_notebook(name, json.loads(data)["cells"])
+        return _read_notebook(name, json.loads(data)["cells"], photos)
     except records.NewerFormat as error:
         return Submission(name, "newer format", str(error))
     except Exception:  # whatever is wrong with this file, the others are graded
@@ -74,7 +82,7 @@ def _read_file(file: File) -> Submission:
         return Submission(name, "not a notebook")
 
 
-def _read_notebook(name: str, cells: list[Any]) -> Submission:
+def _read_notebook(name: str, cells: list[Any], photos: Path) -> Submission:
     code = [cell for cell in cells if cell["cell_type"] == "code"]
     if not any(_source(cell).strip() for cell in cells):
         return Submission(name, "empty")
@@ -94,7 +102,7 @@ def _read_notebook(name: str, cells: list[Any]) -> Submission:
     student = " ".join(text_of(typed or (found[-1].student if found else "")).split())[:MAX_ID]
     detail = f"{damaged} damaged records" if damaged else ""
     if found:
-        return Submission(name, "", detail, student, found, dict(_derivations(cells)))
+        return Submission(name, "", detail, student, found, dict(_derivations(cells, photos)))
     if damaged:
         return Submission(name, "corrupt", detail, student)
     if not any("Homework(" in _source(cell) for cell in code):
@@ -111,16 +119,21 @@ def text_of(text: str) -> str:
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
 
 
-def _derivations(cells: list[Any]) -> Iterator[tuple[str, Derivation]]:
+def _derivations(cells: list[Any], photos: Path) -> Iterator[tuple[str, Derivation]]:
     """What stands between each pair of marks."""
-    pieces, images = [], {}
+    pieces = []
+    images: dict[str, Path] = {}
     for n, cell in enumerate(cells):
         text = _source(cell).replace("(attachment:", f"(attachment:{n}/")
         pieces.append(f"```\n{text}\n```" if cell["cell_type"] == "code" and text else text)
         for name, bundle in (cell.get("attachments") or {}).items():
-            for kind in ("image/png", "image/jpeg", "image/gif", "image/webp"):
-                if kind in bundle:
-                    images[f"{n}/{name}"] = kind, re.sub(r"[^\w+/=]", "", "".join(bundle[kind]))
+            for kind in ("png", "jpeg", "gif", "webp"):
+                if f"image/{kind}" in bundle and len(images) < MAX_PHOTOS:
+                    with suppress(ValueError):  # a damaged picture shows as its Markdown
+                        data = base64.b64decode("".join(bundle[f"image/{kind}"]))
+                        path = photos / f"{hashlib.sha256(data).hexdigest()[:24]}.{kind}"
+                        path.write_bytes(data)
+                        images[f"{n}/{name}"] = path
     _, *marked = WRITTEN_START.split("\n\n".join(pieces))
     for name, rest in zip(marked[::2], marked[1::2], strict=True):
         text = rest.split(records.WRITTEN_END)[0].replace(records.WRITTEN_PROMPT, "").strip()

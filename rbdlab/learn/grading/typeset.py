@@ -24,7 +24,8 @@ _ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", 
 _ATTRIBUTES |= {"displaystyle", "linethickness", "width", "minsize", "maxsize"}
 
 
-def typeset(text: str, images: Mapping[str, tuple[str, str]] | None = None) -> str:
+def typeset(text: str, images: Mapping[str, str] | None = None) -> str:
+    """`images` has the address of each attachment."""
     if len(text) > MAX_TYPESET:
         return html.escape(text)
     pieces, end, unused = [], 0, dict(images or {})
@@ -34,14 +35,14 @@ def typeset(text: str, images: Mapping[str, tuple[str, str]] | None = None) -> s
     return "".join(pieces) + html.escape(text[end:])
 
 
-def _piece(match: re.Match[str], images: dict[str, tuple[str, str]]) -> str:
+def _piece(match: re.Match[str], images: dict[str, str]) -> str:
     for group, tag in ("block", "pre"), ("code", "code"), ("bold", "b"):
         if match[group]:
             return f"<{tag}>{html.escape(match[group])}</{tag}>"
     if latex := match["inline"] or match["display"] or match["environment"]:
         return _formula(latex, "inline" if match["inline"] else "block")
     if image := images.pop(unquote(match["image"] or ""), None):
-        return '<img alt="A picture in the derivation" src="data:{};base64,{}">'.format(*image)
+        return f'<img alt="A picture in the derivation" loading="lazy" src="{html.escape(image)}">'
     return html.escape(match[0])
 
 
