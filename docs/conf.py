@@ -27,6 +27,8 @@ myst_dmath_double_inline = True
 myst_heading_anchors = 4
 nb_execution_mode = "off"  # book_lectures runs them
 nb_merge_streams = True
+# As in JupyterLab, a formula is typeset even if it comes with a picture of itself.
+nb_mime_priority_overrides = [("html", "text/markdown", 32), ("html", "text/latex", 34)]
 
 default_role = "literal"
 autodoc_member_order = "bysource"
