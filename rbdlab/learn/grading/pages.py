@@ -58,7 +58,7 @@ def write_pages(folder: Path, grades: Sequence[Grade], problems: ProblemSet, mar
         "published": lambda images: {name: published(path) for name, path in images.items()},
         "markup": lambda text: Markup(markup(text)),
         "typeset": lambda text, images=None: Markup(typeset(text, images)),
-        "reflow": lambda text: re.sub(r"(?<!\n)\n(?!\n)", " ", cleandoc(text)),
+        "reflow": lambda text: re.sub(r"(?<!\n)\n(?!\n|\d+\. |- ) *", " ", cleandoc(text)),
         "place": place,
         "g": lambda number: f"{round(number, 2):g}",
         "answer": lambda data: text_of(_answer(data))[:1500],
