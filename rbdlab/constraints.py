@@ -7,7 +7,8 @@ zero: one number or a list of them. Write it with NumPy's functions; its derivat
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -63,6 +64,7 @@ def derivatives(g: Function, xi: ArrayLike, v: ArrayLike, t: Number = 0) -> Cons
     Constraint(g=array([0.]), rate=array([0.]), A=array([[ 6., -8.]]), bias=array([50.]))
     """
     xi, v = _state(xi, v)
+    # Each coordinate coasts: it moves at its rate with no acceleration, so g̈ is the bias.
     pairs = enumerate(zip(xi.ravel().tolist(), v.ravel().tolist(), strict=True))
     coasting = np.reshape(array([Taylor(x, rate, 0, {k: 1}) for k, (x, rate) in pairs]), xi.shape)
     rows = _evaluate(g, coasting, Taylor(checks.number(t, "t"), 1))
@@ -128,44 +130,50 @@ def simulate(
     array([ 0.  , 29.43])
     """
     (xi0, v0), t = _state(xi0, v0), checks.times(t)
-    masses, n = _masses(m, xi0), xi0.size
+    masses = _masses(m, xi0)
     system = _system(masses, g, xi0)
     xi0, v0 = _start(system, xi0, v0, t[0])
 
-    def active(t: float, y: Array) -> Array:
-        xi, v = y[:-1].reshape(2, *xi0.shape).copy()
-        return _active(masses, force(t, xi, v) if callable(force) else force, gravity)
+    def active(t: float, xi: Array, v: Array) -> Array:
+        given = force(t, xi.copy(), v.copy()) if callable(force) else force
+        return _active(masses, given, gravity)
+
+    def rate(rank: int, t: float, y: Array) -> Array:
+        xi, v = y[:-1].reshape(2, *xi0.shape)
+        a = _acceleration(system, xi.ravel(), v.ravel(), t, active(t, xi, v).ravel(), rank)
+        return np.concatenate((v.ravel(), a, [1]))
+
+    def projected(rank: int, y: Array) -> Array:
+        q, v = y[:-1].reshape(2, -1)
+        return np.concatenate((*multipliers.project(system, q, v, y[-1], rank), y[-1:]))
+
+    def observe(rank: int, t: float, y: Array) -> Array:
+        xi, v = y[:-1].reshape(2, *xi0.shape)
+        c = derivatives(g, xi, v, t)
+        now = _solve(masses, c, active(t, xi, v), rank)
+        return np.concatenate((y[:-1], now.f_c.ravel(), now.multipliers, c.g))
 
     def follow(rank: int) -> Array:
-        def rate(t: float, y: Array) -> Array:
-            q, v, F = y[:n], y[n:-1], active(t, y).ravel()
-            if rank == REGULAR:
-                c, floor = system.constraint(q, v, t), multipliers.SINGULAR
-            else:
-                c, floor = multipliers.on_branch(system, q, v, t, rank), multipliers.ROUNDING
-            a, _ = constrained(system.mass(q), F, c.A, c.bias, rank, floor)
-            return np.concatenate((v, a, [1]))
-
-        def observe(t: float, y: Array) -> Array:
-            xi, v = y[:-1].reshape(2, *xi0.shape)
-            c = derivatives(g, xi, v, t)
-            now = _solve(masses, c, active(t, y), rank)
-            return np.concatenate((y[:-1], now.f_c.ravel(), now.multipliers, c.g))
-
-        def projected(y: Array) -> Array:
-            q, v = multipliers.project(system, y[:n], y[n:-1], y[-1], rank)
-            return np.concatenate((q, v, y[-1:]))
-
         y0 = np.concatenate((xi0.ravel(), v0.ravel(), t[:1]))  # a clock tells `projected` the time
-        cure = projected if project else lambda y: y
-        return integrate(rate, y0, t, dt=dt, project=cure, observe=observe)
+        cure = partial(projected, rank) if project else lambda y: y
+        shown = partial(observe, rank)
+        return integrate(partial(rate, rank), y0, t, dt=dt, project=cure, observe=shown)
 
     try:  # much the faster way for many masses, unless they meet a singular pose
         rows = follow(REGULAR)
     except (SingularError, SimulationError):
         rows = follow(multipliers.independent(system, xi0.ravel(), t[0]))
-    xi, v, f_c = (x.reshape(len(t), *xi0.shape) for x in np.hsplit(rows[:, : 3 * n], 3))
-    return Trajectory(t, xi, v, f_c, *np.hsplit(rows[:, 3 * n :], 2))
+    motion, per_constraint = np.hsplit(rows, [3 * xi0.size])
+    xi, v, f_c = (x.reshape(len(t), *xi0.shape) for x in np.hsplit(motion, 3))
+    return Trajectory(t, xi, v, f_c, *np.hsplit(per_constraint, 2))
+
+
+def _acceleration(system: System, q: Array, v: Array, t: float, F: Array, rank: int) -> Array:
+    if rank == REGULAR:
+        c, floor = system.constraint(q, v, t), multipliers.SINGULAR
+    else:
+        c, floor = multipliers.on_branch(system, q, v, t, rank), multipliers.ROUNDING
+    return constrained(system.mass(q), F, c.A, c.bias, rank, floor)[0]
 
 
 def assemble(
@@ -218,7 +226,8 @@ def _system(masses: Array, g: Function, xi: Array) -> System:
     def constraint(q: Array, v: Array, t: Number) -> Constraint:
         return _in_metres(derivatives(g, q.reshape(xi.shape), v.reshape(xi.shape), t))[0]
 
-    M, size = np.diag(masses.ravel()), max(float(abs(xi).max()), 0.01) if is_float(xi) else 1
+    M = np.diag(masses.ravel())
+    size = max(float(abs(xi).max()), 0.01) if is_float(xi) else 1
     return System(lambda q: M, constraint, np.add, xi.size, size)
 
 
@@ -227,8 +236,7 @@ def _in_metres(c: Constraint) -> tuple[Constraint, Array]:
     if is_symbolic(c.A):
         return c, np.ones(len(c.g), dtype=int)
     slopes = array([sqrt(where(row @ row > 0, row @ row, 1)) for row in c.A])
-    scaled = {name: (x.T / slopes).T for name, x in vars(c).items()}
-    return replace(c, **scaled), slopes
+    return Constraint(c.g / slopes, c.rate / slopes, c.A / slopes[:, None], c.bias / slopes), slopes
 
 
 def _evaluate(g: Function, xi: Array, t: Taylor) -> list[Taylor]:
@@ -239,7 +247,12 @@ def _evaluate(g: Function, xi: Array, t: Taylor) -> list[Taylor]:
         for p in inspect.signature(g).parameters.values()
         if p.default is p.empty or p.name == "t"
     ]
-    result = g(xi) if len(needed) < 2 else g(t, xi) if needed[0] == "t" else g(xi, t)
+    if len(needed) < 2:
+        result = g(xi)
+    elif needed[0] == "t":
+        result = g(t, xi)
+    else:
+        result = g(xi, t)
     parts = result if isinstance(result, (list, tuple)) else [result]
     rows = [lift(x) for part in parts for x in np.ravel(part)]
     if result is None or not rows:
@@ -264,7 +277,8 @@ def _masses(m: ArrayLike, xi: Array) -> Array:
 
 def _active(masses: Array, force: ArrayLike, gravity: Number) -> Array:
     """The weights, plus a `force` that is the same for all masses or has a row for each."""
-    weight = masses * (np.eye(masses.shape[-1], dtype=int)[-1] * -checks.number(gravity, "gravity"))
+    up = np.eye(masses.shape[-1], dtype=int)[-1]
+    weight = masses * (up * -checks.number(gravity, "gravity"))
     if force is None:
         return weight
     return weight + checks.matrix(force, masses.shape[-max(np.ndim(force), 1) :], "force")

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rbdlab.errors import SimulationError, SingularError
-from rbdlab.numerics.anynumber import Array, Number, forbid, is_symbolic, solve, where
-from rbdlab.numerics.redundant import solve_redundant
+from rbdlab.numerics.anynumber import Array, Number, forbid, is_symbolic, solve
+from rbdlab.numerics.redundant import lost_combinations, solve_redundant
 
 NEARLY = 1e-3  # of a system's size: a state typed to a few decimals is meant to satisfy g = 0
 CLOSED = 1e-11
@@ -82,12 +82,13 @@ def on_branch(system: System, q: Array, v: Array, t: Number, rank: int) -> Const
     There, some combination of the equations A a + bias = 0 reads 0 = 0. As in l'Hôpital's rule,
     its time derivative takes its place, which is 3 Ȧ a plus the rate of the bias at constant v.
     """
-    c, ahead = system.constraint(q, v, t), system.constraint(system.moved(q, v * 1e-7), v, t + 1e-7)
-    K, unit = c.A @ c.A.T, np.eye(len(c.g))
-    kept = solve_redundant(K, K, SINGULAR * K.trace(), rank)
-    lost = (unit - kept) * where(kept.trace() < rank - 0.5, 1, 0)
-    A = c.A + lost @ (3e6 * (ahead.A - c.A) - c.A)
-    return replace(c, A=A, bias=c.bias + lost @ (1e6 * (ahead.bias - c.bias) - c.bias))
+    c, h = system.constraint(q, v, t), 1e-7
+    ahead = system.constraint(system.moved(q, v * h), v, t + h)
+    A_rate, bias_rate = (ahead.A - c.A) / h, (ahead.bias - c.bias) / h
+    K = c.A @ c.A.T
+    lost = lost_combinations(K, SINGULAR * K.trace(), rank)
+    A = c.A + lost @ (0.3 * A_rate - c.A)  # times 0.1 s, to be of a size with the other rows
+    return replace(c, A=A, bias=c.bias + lost @ (0.1 * bias_rate - c.bias))
 
 
 def project(system: System, q: Array, v: Array, t: Number, rank: int) -> tuple[Array, Array]:
@@ -108,10 +109,13 @@ def _lost() -> SimulationError:
     )
 
 
-def nearest(system: System, q: Array, t: float, free: Array | None = None) -> tuple[Array, float]:
+def nearest(
+    system: System, q: Array, t: float, free: Array | None = None, stall: float = 1e-6
+) -> tuple[Array, float]:
     """The q nearby with g = 0, or with the least gap |g|, and that gap. For floats only.
 
     It is Newton's method, damped so as never to leap, and it changes the coordinates `free`.
+    It gives up once its next step promises less than the fraction `stall` of the gap.
     """
     rest, free = np.zeros(system.nv), np.ones(system.nv) if free is None else free
     c, damping = system.constraint(q, rest, t), 1.0
@@ -121,9 +125,12 @@ def nearest(system: System, q: Array, t: float, free: Array | None = None) -> tu
             break
         U, gains, Vt = np.linalg.svd(A, full_matrices=False)
         brake = damping * gains[0] ** 2 * gap / system.size
-        trial = system.moved(q, -(U.T @ c.g * gains / (gains**2 + brake)) @ Vt * free)
+        step = -(U.T @ c.g * gains / (gains**2 + brake)) @ Vt * free
+        if np.linalg.norm(c.g + A @ step) > gap * (1 - stall):
+            break
+        trial = system.moved(q, step)
         there = system.constraint(trial, rest, t)
-        if np.linalg.norm(there.g) < gap * (1 - 1e-6):
+        if np.linalg.norm(there.g) < gap:
             q, c, damping = trial, there, damping / 2
         elif gap <= CLOSED * system.size:
             break

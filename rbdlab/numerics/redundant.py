@@ -1,4 +1,8 @@
-"""Linear equations of which some may repeat the others, on any kind of number."""
+"""Linear equations K x = r of which some may repeat the others, on any kind of number.
+
+K is symmetric and positive, but may be singular. An equation that adds no more than `floor` to
+the others is redundant. A `rank`, if known, says how many count in a pose that is not singular.
+"""
 
 import numpy as np
 
@@ -9,19 +13,20 @@ from rbdlab.numerics.anynumber import (
     array,
     factorize,
     forbid,
+    is_float,
     is_symbolic,
     solve,
+    symmetric,
     where,
 )
 
-REGULAR = -1  # as a rank: no equation may be redundant, so they need no sorting and K stays sparse
+REGULAR = -1  # as a rank: no equation may be redundant, not even for an instant
 
 
 def solve_redundant(K: Array, r: Array, floor: Number, rank: int | None = None) -> Array:
-    """The shortest x with K x = r, for a symmetric K that is positive but may be singular.
+    """The shortest x with K x = r. If K falls short of its `rank`, x may be a longer one.
 
-    K = L D Lᵀ is peeled off one equation at a time, always the one that says most. What is left
-    after `rank` of them, or is no more than `floor`, is redundant. Symbols must be independent.
+    Equations in symbols must be independent.
 
     >>> solve_redundant(np.array([[1.0, 1.0], [1.0, 1.0]]), np.array([2.0, 2.0]), 1e-12)
     array([1., 1.])
@@ -31,14 +36,58 @@ def solve_redundant(K: Array, r: Array, floor: Number, rank: int | None = None) 
             forbid(pivot <= floor, lambda: SingularError("an equation has become redundant"))
     if rank == REGULAR or is_symbolic(K):
         return solve(K, r)
+    if _all_count(K, rank):
+        T, weights, _ = _eliminate_in_order(K, floor)
+        return T.T @ (np.diag(weights) @ (T @ r))
+    return _solve_largest_first(K, r, floor, len(K) if rank is None else rank)
+
+
+def lost_combinations(K: Array, floor: Number, rank: int) -> Array:
+    """A matrix that keeps the combinations of equations that read 0 = 0, and drops the others.
+
+    It is zero unless K falls short of its `rank`.
+
+    >>> lost_combinations(np.array([[1.0, 1.0], [1.0, 1.0]]), 1e-12, rank=2)
+    array([[ 0.5, -0.5],
+           [-0.5,  0.5]])
+    """
+    if _all_count(K, rank):
+        T, _, lost = _eliminate_in_order(K, floor)
+        return T.T @ (np.diag(lost / (T * T).sum(axis=1)) @ T)
+    kept = _solve_largest_first(K, K, floor, rank)
+    return (np.eye(len(K)) - kept) * where(kept.trace() < rank - 0.5, 1, 0)
+
+
+def _all_count(K: Array, rank: int | None) -> bool:
+    """Whether the only redundant equations are plain zeros, as those across a linkage's plane."""
+    return rank is not None and sum(not (is_float(x) and x == 0) for x in K.diagonal()) <= rank
+
+
+def _eliminate_in_order(K: Array, floor: Number) -> tuple[Array, Array, Array]:
+    """T, for which T K Tᵀ is diagonal; that diagonal's inverse; and 1 for each lost equation.
+
+    No equation is searched for. Recorded, this is several times shorter than with a search.
+    """
+    T, weights, lost = np.eye(len(K)), [], []
+    for k in range(len(K)):
+        counts = K[k, k] > floor * (T[k] @ T[k])
+        weights.append(where(counts, 1, 0) / where(counts, K[k, k], 1))
+        lost.append(where(counts, 0, 1))
+        factors = K[k] * (np.arange(len(K)) > k) * weights[k]
+        K, T = K - np.outer(factors, K[k]), T - np.outer(factors, T[k])
+    return T, array(weights), array(lost)
+
+
+def _solve_largest_first(K: Array, r: Array, floor: Number, rank: int) -> Array:
+    """K = L D Lᵀ is peeled off one equation at a time, always the one that says most."""
     columns, weights, spare = [], [], []
-    for _ in range(len(K) if rank is None else rank):
+    for _ in range(rank):
         pivot, column = _largest(K)
         counts = pivot > floor
         weights.append(where(counts, 1, 0) / where(counts, pivot, 1))
         columns.append(column * weights[-1])
         spare.append(where(counts, 0, 1))
-        K = K - np.outer(columns[-1], column)
+        K = symmetric(K - np.outer(columns[-1], column))
     if not columns:
         return np.zeros(r.shape)
     L = array(columns).T

@@ -12,6 +12,8 @@ from rbdlab.tree.model import Model
 
 Joints = str | Sequence[str]
 
+STALL = 0.004  # a further guess is dropped once a step narrows its gap by less than this fraction
+
 
 def assemble(model: Model, q: ArrayLike = None, hold: Joints = ()) -> Array:
     """Coordinates near the guess `q` at which every loop is closed.
@@ -24,16 +26,20 @@ def assemble(model: Model, q: ArrayLike = None, hold: Joints = ()) -> Array:
     """
     (q,) = tree_state(model, model.neutral() if q is None else q)
     system, free, rng = as_system(model), ~joint_mask(model, hold), np.random.default_rng(0)
-    tries = []
-    for spread in 0, 0.1, 0.3, 0.5, 1, 1, 1, 2, 2, 2, 2, 2:  # a guess may sit in a dead end
+    best, least = nearest(system, q, 0, free)
+    # A guess may sit in a dead end, and the more joints are free, the more of those there are.
+    for spread in 0.1, 0.3, 0.5, 1, 1, *[2] * min(6 * int(free.sum()) - 10, 30):
+        if least <= CLOSED * system.size:
+            return best
         guess = system.moved(q, rng.normal(size=model.nv) * spread * free)
-        found, gap = nearest(system, guess, 0, free)
-        if gap <= CLOSED * system.size:
-            return found
-        tries.append((gap, found))
+        found, gap = nearest(system, guess, 0, free, stall=STALL)
+        if gap < least:
+            best, least = nearest(system, found, 0, free)
+    if least <= CLOSED * system.size:
+        return best
     held = f" with {hold!r} held" if len(hold) else ""
     raise ModelError(
-        f"a loop cannot close{held}: at best, {_widest(model, min(tries, key=lambda x: x[0])[1])}."
+        f"a loop cannot close{held}: at best, {_widest(model, best)}."
         " Check the links' lengths and the joints' axes."
     )
 
@@ -93,9 +99,9 @@ def allowed(model: Model, q: Array, qd: Array) -> tuple[Array, Array]:
 def joint_mask(model: Model, joints: Joints) -> Array:
     """Which entries of qd belong to the joints with these names."""
     mask = np.zeros(model.nv, dtype=bool)
-    for name in (
-        joints if isinstance(joints, Iterable) and not isinstance(joints, str) else [joints]
-    ):
+    if isinstance(joints, str) or not isinstance(joints, Iterable):
+        joints = [joints]
+    for name in joints:
         mask[model.joint(name).v] = True
     return mask
 
@@ -103,9 +109,9 @@ def joint_mask(model: Model, joints: Joints) -> Array:
 def _complete(model: Model, A: Array, x: Array, error: Array, hold: Joints, what: str) -> Array:
     """`x` with the least change, outside `hold`, for which A makes up for `error`."""
     free = ~joint_mask(model, hold)
-    change = (
-        -np.linalg.lstsq(A * free, error, rcond=1e-7)[0] * free * (abs(A).max(initial=0) > 1e-13)
-    )
+    change = np.zeros(model.nv)
+    if abs(A).max(initial=0) > 1e-13:  # or else all of A is rounding noise
+        change = -np.linalg.lstsq(A * free, error, rcond=1e-7)[0] * free
     if violated(A, abs(x) + abs(change), error + A @ change, 1e-6):
         raise SingularError(
             f"no {what} of the other joints keep the loops closed with those of {hold!r} as given:"

@@ -9,12 +9,12 @@ from rbdlab import se3
 from rbdlab.errors import ModelError
 from rbdlab.multipliers import Constraint, System
 from rbdlab.numerics import checks
-from rbdlab.numerics.anynumber import Array, ArrayLike, array, is_float, is_symbolic
+from rbdlab.numerics.anynumber import Array, ArrayLike, array, is_float, is_symbolic, tidy
 from rbdlab.so3 import tilde
 from rbdlab.tree.crba import crba
 from rbdlab.tree.inputs import state
-from rbdlab.tree.kinematics import forward_kinematics, jacobian, jacobian_rate
-from rbdlab.tree.model import Model
+from rbdlab.tree.kinematics import body_poses
+from rbdlab.tree.model import GROUND, Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +52,12 @@ def close_loop(
         raise ValueError(f"kind must be 'pin', 'hinge' or 'weld', got {kind!r}")
     if (kind == "hinge") != (axis is not None):
         raise ValueError("a hinge needs an axis, as in axis=[0, 1, 0], and no other kind takes one")
-    further = list(np.eye(3)[:2]) if kind == "weld" else []  # three pins make a weld,
-    further += [checks.direction(axis, "the axis")] if kind == "hinge" else []  # and two a hinge
-    points = checks.frozen(array([np.zeros(3), *further]) * size(model))
+    pins = [np.zeros(3)]
+    if kind == "hinge":  # two pins on its axis
+        pins.append(checks.direction(axis, "the axis"))
+    if kind == "weld":  # three pins that are not in line
+        pins.extend(np.eye(3)[:2])
+    points = checks.frozen(array(pins) * size(model))
     return model.changed(loops=(*model.loops, Cut(link_a, link_b, kind, points)))
 
 
@@ -76,29 +79,37 @@ def size(model: Model) -> float:
 def loop_constraint(model: Model, q: ArrayLike, qd: ArrayLike) -> Constraint:
     """Three rows for each pin: g is the gap from its point on link a to that on b, in {s}."""
     q, qd = tree_state(model, q, qd=qd)
-    H_s, g, A, bias = forward_kinematics(model, q), [], [], []
+    H_s, J_s, Vd_s = _spatial_motion(model, q, qd)
+
+    def pin(link: str, point: Array) -> tuple[Array, Array, Array]:
+        """A point's position, its Jacobian, and its acceleration if q̈ were zero."""
+        i, H_i_link = model.frame(link)
+        xi, J_w = se3.apply(H_s[i], se3.apply(H_i_link, point)), J_s[i][:3]
+        J = J_s[i][3:] - tilde(xi) @ J_w
+        return xi, J, se3.point_velocity(Vd_s[i], xi) + tilde(J_w @ qd) @ (J @ qd)
+
+    g, rows, bias = [], [], []
     for cut in model.loops:
-        on_a = _pins(model, q, qd, cut.link_a, H_s[cut.link_a], cut.points)
-        on_b = _pins(model, q, qd, cut.link_b, H_s[cut.link_b], cut.points)
-        for (xi_a, J_a, a_a), (xi_b, J_b, a_b) in zip(on_a, on_b, strict=True):
-            g += [*(xi_b - xi_a)]
-            A += [*(J_b - J_a)]
-            bias += [*(a_b - a_a)]
-    J = array(A).reshape(len(g), model.nv)
-    return Constraint(array(g), J @ qd, J, array(bias))
+        for point in cut.points:
+            (xi_a, J_a, a_a), (xi_b, J_b, a_b) = pin(cut.link_a, point), pin(cut.link_b, point)
+            g.extend(xi_b - xi_a)
+            rows.extend(J_b - J_a)
+            bias.extend(a_b - a_a)
+    A = array(rows).reshape(len(g), model.nv)
+    return Constraint(tidy(g), tidy(A @ qd), tidy(A), tidy(bias))
 
 
-def _pins(
-    model: Model, q: Array, qd: Array, link: str, H: Array, points: Array
-) -> list[tuple[Array, Array, Array]]:
-    """For each point of a link, in {s}: position, Jacobian, and acceleration if q̈ were zero."""
-    J, Vd = jacobian(model, q, link), jacobian_rate(model, q, qd, link) @ qd
-    R, w, pins = H[:3, :3], J[:3] @ qd, []
-    for p in points:
-        J_p = J[3:] - tilde(p) @ J[:3]
-        a = se3.point_velocity(Vd, p) + tilde(w) @ (J_p @ qd)
-        pins.append((se3.apply(H, p), R @ J_p, R @ a))
-    return pins
+def _spatial_motion(model: Model, q: Array, qd: Array) -> tuple[dict[int, Array], ...]:
+    """For each body, in {s}: its pose, its Jacobian, and its twist's rate if q̈ were zero."""
+    H_s, one = body_poses(model, q), np.eye(model.nv)
+    J_s, V_s, Vd_s = {GROUND: np.zeros((6, model.nv))}, {GROUND: np.zeros(6)}, {GROUND: np.zeros(6)}
+    for i, body in enumerate(model.bodies):
+        p, S_s = body.parent, se3.Ad(H_s[i]) @ body.joint.S
+        V_joint = S_s @ qd[body.v]
+        J_s[i] = J_s[p] + S_s @ one[body.v]
+        V_s[i] = V_s[p] + V_joint
+        Vd_s[i] = Vd_s[p] + se3.ad(V_s[p]) @ V_joint
+    return H_s, J_s, Vd_s
 
 
 def loop_gap(model: Model, q: ArrayLike) -> Array:
@@ -115,9 +126,15 @@ def per_cut(model: Model, x: Array) -> list[Array]:
 
 def stiffening(model: Model, A: Array) -> Array:
     """A mass, times Aᵀ, for the gaps. They never open, so it changes no motion, but it lets the
-    tree have links without mass, which only the loop holds."""
+    tree have links without mass, which only the loop holds. Other trees get zero."""
     mass = sum(body.I[5, 5] for body in model.bodies)
-    return A.T * (0 if is_symbolic(A) or is_symbolic(mass) else mass)
+    if is_symbolic(A) or is_symbolic(mass):
+        return np.zeros(A.T.shape, dtype=int)
+    light = 1e-4 * mass * size(model) ** 2
+    felt = (array(body.joint.S.T @ body.I @ body.joint.S) for body in model.bodies)
+    if is_float(light) and all(is_float(M) and min(np.linalg.eigvalsh(M)) > light for M in felt):
+        return np.zeros(A.T.shape)
+    return A.T * mass
 
 
 def as_system(model: Model) -> System:

@@ -126,6 +126,39 @@ def test_a_step_may_end_on_the_singular_pose(dt):
         close(energies(model, run), 35.835, 1e-6)
 
 
+@pytest.mark.parametrize("tilt", [1e-4, 1e-3, 1e-2, 0.7])
+@pytest.mark.parametrize("dt", [None, 1e-3])
+def test_the_singular_pose_need_not_lie_along_an_axis(tilt, dt):
+    flat, H = linkages.double_four_bar(), se3.exp([0, tilt, 0, 0, 0, 0])
+    model = flat.changed(gravity=H[:3, :3] @ flat.gravity)
+    for name in "crank1", "crank2", "crank3":
+        model = model.with_link(name, origin=H @ flat.links[name].origin)
+    for miss in 0, 1e-8, -1e-7, 1e-6, -1e-5, 3e-5, 1e-4:
+        t = [0, 0.7143555293 + miss, 2]
+        run = rb.simulate(model, PARALLEL * np.pi / 2, -PARALLEL, t, dt=dt)
+        close(run.q[-1], PARALLEL * (np.pi / 2 - 6.3410333613), 1e-7)
+
+
+def test_four_parallelograms_swing_as_one_pendulum():
+    uniform = linkages.double_four_bar().links["crank1"].inertia
+    rod = partial(rb.Link, joint=joints.revolute([0, -1, 0]), inertia=uniform)
+    links, ends = [rod("crank0")], "crank0"
+    for i in range(1, 5):
+        links += [
+            rod(f"coupler{i}", ends, origin=[1, 0, 0]),
+            rod(f"crank{i}", origin=[i, 0, 0]),
+            *(rb.Link(f"{k}{i} tip", f"{k}{i}", origin=[1, 0, 0]) for k in ("crank", "coupler")),
+        ]
+        ends = f"coupler{i}"
+    model, t = rb.Model(links), np.linspace(0, 4, 9)
+    for i in range(1, 5):
+        model = rb.close_loop(model, f"crank{i} tip", f"coupler{i} tip")
+    G = np.array([("crank" in name) - (name == "coupler1") for name in model.joint_names])
+    pendulum = rb.models.pendulum(length=(5 / 3 + 4) / (5 / 2 + 4))
+    expected = rb.simulate(pendulum, [np.pi], [1], t).q - np.pi / 2
+    close(rb.simulate(model, G * np.pi / 2, G, t).q, expected * G, 1e-7)
+
+
 def test_a_start_in_the_singular_pose():
     model = linkages.double_four_bar()
     run = rb.simulate(model, np.zeros(5), -PARALLEL, [0, 1, 3])
@@ -247,6 +280,17 @@ def test_assembly_from_anywhere(seed):
     model, _, _, rng = spatial_loop(seed, "weld")
     H = rb.forward_kinematics(model, rb.assemble(model, model.random_q(rng)))
     close(H["a"], H["b"], 1e-10)
+
+
+def test_assembly_of_arms_with_no_joint_to_spare():
+    rng = np.random.default_rng(1)
+    for _ in range(20):
+        links = [rb.Link("0")]
+        for i in range(6):
+            hinge, H = joints.revolute(rng.normal(size=3)), random_pose(rng)
+            links.append(rb.Link(f"{i + 1}", f"{i}", hinge, H, random_inertia(rng)))
+        model = joined(rb.Model(links), rng.normal(size=6) * 2, "6", "0", "weld", rng)
+        close(rb.loop_gap(model, rb.assemble(model, rng.normal(size=6) * 2)), 0, 1e-10)
 
 
 def test_a_loop_that_cannot_close_says_so():
