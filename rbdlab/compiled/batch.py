@@ -141,9 +141,11 @@ def run(
     arguments: Sequence[np.ndarray],
     shapes: Sequence[Shape],
     threads: int | None = None,
+    axes: int = 1,
 ) -> list[np.ndarray]:
-    """The results, of these shapes for each state. Every argument has one row for each state."""
-    program, n = kernel.program, len(arguments[0])
+    """The results, of these shapes for each state. The first `axes` axes number the states."""
+    program, states = kernel.program, arguments[0].shape[:axes]
+    n = math.prod(states)
     results = [np.empty((n, *shape)) for shape in shapes]
     numbers = program.n_inputs + len(program.outputs) + 1
     cost = len(program.nodes) + 4 * numbers
@@ -153,9 +155,9 @@ def run(
     length += kernel.width - length % kernel.width
 
     def piece(first: int) -> None:
-        rows = slice(first, first + length)
-        mine = [result[rows] for result in results]
-        status = _run_piece(kernel, [_rows(argument[rows]) for argument in arguments], mine)
+        stop = min(first + length, n)
+        mine = [result[first:stop] for result in results]
+        status = _run_piece(kernel, [_rows(x, axes, first, stop) for x in arguments], mine)
         if np.count_nonzero(status):
             for result in mine:
                 result[np.isnan(status)] = np.nan
@@ -170,11 +172,28 @@ def run(
     else:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(piece, range(0, n, length)))  # an error cancels the pieces to come
-    return results
+    return results if axes == 1 else [x.reshape(states + x.shape[1:]) for x in results]
 
 
-def _rows(x: np.ndarray) -> np.ndarray:
-    """`x` with each state's numbers side by side as floats. Rows may be any distance apart."""
+def _between(x: np.ndarray, axes: int, first: int, stop: int) -> np.ndarray:
+    """The states from `first` to `stop` along one axis. Only these are ever copied."""
+    if axes == 1:
+        return x[first:stop]
+    inner = math.prod(x.shape[1:axes])
+    if inner <= stop - first:
+        some = x[first // inner : -(-stop // inner)]
+        rows = some.reshape(len(some) * inner, *x.shape[axes:])
+        return rows[first % inner :][: stop - first]
+    pieces = [
+        _between(x[k], axes - 1, max(first - k * inner, 0), min(stop - k * inner, inner))
+        for k in range(first // inner, -(-stop // inner))
+    ]
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+
+def _rows(x: np.ndarray, axes: int, first: int, stop: int) -> np.ndarray:
+    """These states, each with its numbers side by side as floats. Rows may be any way apart."""
+    x = _between(x, axes, first, stop)
     if x.dtype == float and x.flags.aligned and x[:1].flags.c_contiguous:
         return x
     return np.array(x, dtype=float, order="C")

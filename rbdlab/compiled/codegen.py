@@ -23,6 +23,7 @@ from rbdlab.compiled.text import Vectors
 
 PART_LENGTH = 500
 MOST_ZEROS = 100  # of the outputs; with more, all outputs are cleared at once
+MOST_STORES = 4  # of one node; further ones are nodes of their own
 PADDING = 8  # numbers: the sine routine works on whole vectors, and none is wider
 
 _POINTERS = "ptr noalias %table, ptr noalias %inputs, ptr noalias %outputs, ptr noalias %scratch"
@@ -107,6 +108,10 @@ class _Writer:
         self.cleared = zeros if len(zeros) > MOST_ZEROS else set()
         for k, position in enumerate(outputs):
             if k not in self.cleared:
+                if len(self.stores[abs(position)]) >= MOST_STORES:  # they would fill a long part
+                    self.nodes.append(("copy", position))
+                    position = len(self.nodes) - 1
+                    self.roots.append(position)
                 self.store(position, ("outputs", k))
         self.store(status, ("scratch", 0))
         self.parts: list[list[int]] = [[]]

@@ -105,15 +105,12 @@ class Compiled:
         except ValueError:
             counts = ", ".join(f"{name} has {_times(n)}" for name, n in leading.items() if n)
             raise ValueError(f"the arguments must have as many states each, but {counts}") from None
-        n = math.prod(states)
         rows = [
-            x if own == (n,) else np.broadcast_to(x, states + shape).reshape(n, *shape)
+            x if own == states else np.broadcast_to(x, states + shape)
             for x, own, shape in zip(arrays, leading.values(), shapes.values(), strict=True)
         ]
-        results = batch.run(self._wide, rows, layout.shapes, self.threads)
-        if len(states) == 1:
-            return layout.rebuild(iter(results))
-        return layout.rebuild(result.reshape(states + result.shape[1:]) for result in results)
+        results = batch.run(self._wide, rows, layout.shapes, self.threads, len(states))
+        return layout.rebuild(iter(results))
 
 
 def _times(shape: Shape) -> str:

@@ -19,8 +19,9 @@ from __future__ import annotations
 import gc
 import math
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, NoReturn
 
 import numpy as np
@@ -86,16 +87,22 @@ class Graph:
             position = self.positions[node] = len(self.nodes)
             self.nodes.append(node)
             if position > MAX_OPERATIONS:
-                self.refuse(
-                    TooLargeError(
-                        f"it takes more than {MAX_OPERATIONS:,} operations, the most that can be "
-                        "compiled. Call the plain function instead."
-                    )
-                )
+                self.refuse_size("takes more than {:,} operations")
         return position
+
+    def refuse_size(self, what: str) -> NoReturn:
+        reason = f"it {what.format(MAX_OPERATIONS)}, the most that can be compiled."
+        self.refuse(TooLargeError(f"{reason} Call the plain function instead."))
 
     def write(self, node: Node) -> Recorded:
         return Recorded(self, self.position(node))
+
+    def locate_all(self, values: Iterable[Any]) -> list[int]:
+        """The signed positions of a function's results. To store each is an operation too."""
+        results = list(islice(values, MAX_OPERATIONS + 1))
+        if len(results) > MAX_OPERATIONS:
+            self.refuse_size("returns more than {:,} numbers")
+        return list(map(self.locate, results))
 
     def constant(self, value: float) -> int:
         position = self.position(("constant", abs(value)))

@@ -94,4 +94,4 @@ def record_if_pure(function: Callable[..., Any], **example: Any) -> Program | No
     if _contents(_reachable(function)) != contents:
         return None
     first, again = (record(function, shapes).program for _ in range(2))
-    return first if (first.shape, first.constants) == (again.shape, again.constants) else None
+    return first if first.same_as(again) else None

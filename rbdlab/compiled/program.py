@@ -58,7 +58,7 @@ class Program:
     @classmethod
     def of(cls, graph: Graph, values: Iterable[Any]) -> Program:
         """The part of `graph` that computes these numbers."""
-        outputs = [graph.locate(value) for value in values]
+        outputs = graph.locate_all(values)
         required = dict(reversed(graph.requirements))
         conditions = sorted(required)
         nodes: list[Node] = [("unused",)]
@@ -94,6 +94,10 @@ class Program:
         results = [len(callee.outputs) for callee in self.callees]
         parts = self.nodes, self.n_inputs, self.outputs, self.conditions, results
         return hashlib.sha256(marshal.dumps(parts, 2)).digest()  # version 2 ignores identities
+
+    def same_as(self, other: Program) -> bool:
+        """Whether both do the same operations with the same constants."""
+        return self.shape == other.shape and np.array_equal(self.constants, other.constants, True)
 
     def calling(self, callees: Sequence[Program]) -> Program:
         """The same program around other callees, which have as many outputs."""

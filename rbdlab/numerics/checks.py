@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rbdlab.numerics.anynumber import Array, ArrayLike, Number, array
+from rbdlab.numerics.anynumber import Array, ArrayLike, Number, array, forbid
 
 ROTATION_TOLERANCE = 1e-3  # admits a rotation typed to four decimals, and 0.707 for cos 45°
 
@@ -61,6 +61,8 @@ def nonnegative(x: Number, name: str) -> Number:
     x = number(x, name)
     if isinstance(x, float) and x < 0:
         raise ValueError(f"{name} must not be negative, got {x:g}")
+    if hasattr(x, "require"):  # a parameter of compiled code is checked when it gets its value
+        forbid(x < 0, lambda: ValueError(f"{name} must not be negative"))
     return x
 
 
@@ -69,6 +71,8 @@ def positive(x: Number, name: str) -> Number:
     x = number(x, name)
     if isinstance(x, float) and x <= 0:
         raise ValueError(f"{name} must be positive, got {x:g}")
+    if hasattr(x, "require"):
+        forbid(x <= 0, lambda: ValueError(f"{name} must be positive"))
     return x
 
 

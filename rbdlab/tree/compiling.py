@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from rbdlab.compiled.counting import Operations, count
 from rbdlab.compiled.errors import CompileError
 from rbdlab.compiled.function import Compiled
 from rbdlab.compiled.recording import RECORDING, Recording, Shape, name_of, record
+from rbdlab.compiled.standin import is_users
 from rbdlab.numerics.anynumber import array, is_symbolic
 from rbdlab.tree.model import Model
 
@@ -54,7 +55,17 @@ def compile(
     """
     if threads is not None and not (isinstance(threads, int | np.integer) and threads > 0):
         raise ValueError(f"threads must be a positive whole number, got {threads!r}")
-    return Compiled(*_record(function, model, shapes, parameters, fixed), threads)
+    parameters = list(parameters) if isinstance(parameters, Iterator) else parameters
+    recording, defaults = _record(function, model, shapes, parameters, fixed)
+    if is_users(getattr(getattr(function, "func", function), "__module__", None)):
+        again, _ = _record(function, model, shapes, parameters, fixed)
+        if not recording.program.same_as(again.program):
+            raise CompileError(
+                f"{recording.name} cannot be compiled: it computes something else at each call, as "
+                "with random numbers, a clock or a counter. Machine code would repeat the first "
+                "call for ever. Pass what changes as an argument."
+            )
+    return Compiled(recording, defaults, threads)
 
 
 def count_operations(

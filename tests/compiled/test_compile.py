@@ -215,6 +215,10 @@ def test_parameters_of_a_builder_and_symbols_of_a_model():
     close(by_builder(*state, mass=3), expected[0])
     close(by_builder(*state, 3, [1, 2]), expected)
     close(by_symbols(*state, m=3, l=[1, 2]), expected)
+    with pytest.raises(ValueError, match="must not be negative"):
+        by_builder(*state, mass=-1)
+    with pytest.raises(ValueError, match="(?s)length must be positive.*number 1"):
+        by_builder(*state, length=[1, 0])
     with pytest.raises(rb.CompileError, match="symbol . has no value"):
         rb.compile(rb.inverse_dynamics, models.pendulum(m, l))
     with pytest.raises(ValueError, match="no symbol 'mass'"):
@@ -272,6 +276,34 @@ def test_a_large_batch_needs_little_memory_beyond_its_result(fast):
     assert peak < tau.nbytes + 8e6 * cores()
     some = np.r_[0 : len(x) : 9973, -1]
     close(tau[some], plain(x[some], x[some * 0], x[some]), 1e-11)
+
+
+@pytest.mark.parametrize("grid", [(700, 3, 500), (2, 3, 170_001)])
+def test_a_grid_of_states_is_never_copied_whole(grid):
+    a, b, c = (np.arange(4.0 * n).reshape(n, 4) for n in grid)
+    a, b = a[:, None, None], b[:, None]
+    total = rb.compile(
+        lambda a, b, c: a[0] * b[1] + c[2], shapes=dict.fromkeys("abc", 4), threads=1
+    )
+    total(c[:9], c[:9], c[:9])
+    tracemalloc.start()
+    found = total(a, b, c)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < found.nbytes + 25e6
+    assert (found == a[..., 0] * b[..., 1] + c[:, 2]).all()
+
+
+def test_long_results(monkeypatch):
+    def spread(x):
+        return np.r_[np.zeros(300), np.zeros(900) + x, np.ones(20), [-x * x] * 20]
+
+    compiled = rb.compile(spread, shapes={"x": ()})
+    close(compiled(3.0), spread(3))
+    close(compiled(np.arange(20)), list(map(spread, range(20))))
+    monkeypatch.setattr(graph, "MAX_OPERATIONS", 500)
+    with pytest.raises(rb.CompileError, match="returns more than 500 numbers"):
+        rb.compile(spread, shapes={"x": ()})
 
 
 def test_threads_share_a_function(fast):

@@ -122,6 +122,7 @@ def swallows(x):
         (lambda x: np.linalg.svd(np.outer(x, x)), "only on floats.*np.linalg.svd"),
         (lambda x: np.interp(x[0], [0, 1], [1, 2]), "np.interp"),
         (lambda x: [1, 2, 3][x[0]], r"\[1, 2, 3\]\[x"),
+        (lambda x: x + np.random.rand(), "something else at each call"),
         (lambda x: None, "returns nothing"),
         (lambda x: {x[0]}, "only on floats"),
     ],
@@ -149,6 +150,5 @@ def test_a_number_kept_from_an_earlier_call_is_refused():
         kept.append(x)
         return x - kept[0]
 
-    rb.compile(remembers, shapes={"x": ()})
     with pytest.raises(rb.CompileError, match="no memory"):
         rb.compile(remembers, shapes={"x": ()})
