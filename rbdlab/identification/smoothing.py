@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import BSpline, make_lsq_spline
+from scipy.interpolate import BSpline
+from scipy.linalg import solveh_banded
 
 from rbdlab.numerics.anynumber import Array
 
@@ -47,8 +48,15 @@ class Clock:
 
 
 def spline(clock: Clock, x: Array, step: float) -> BSpline:
-    """The spline of `clock.running` nearest to the samples `x`, with a knot every `step`."""
-    return make_lsq_spline(clock.running, x, clock.knots(step), DEGREE, method="norm-eq")
+    """The spline of `clock.running` nearest to the samples `x`, with a knot every `step`.
+
+    SciPy's `make_lsq_spline` finds the same, in a time that grows with samples times knots.
+    """
+    knots = clock.knots(step)
+    B = BSpline.design_matrix(clock.running, knots, DEGREE, extrapolate=True)
+    normal = B.T @ B
+    bands = [np.pad(normal.diagonal(k), (0, k)) for k in range(DEGREE + 1)]
+    return BSpline(knots, solveh_banded(bands, B.T @ x, lower=True), DEGREE)
 
 
 def best_steps(clock: Clock, x: Array) -> tuple[Array, Array]:
