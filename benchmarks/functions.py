@@ -22,7 +22,7 @@ def row(name: str, call: Call, robot: Robot) -> list[str]:
 
 
 def main() -> None:
-    for name in "UR5", "G1":
+    for name in "xArm 7", "Talos":
         table(
             f"Every function, on {robot(name).label}",
             ["Function", "Plain", "`compile`", "One call", "In a batch", "Pinocchio"]
@@ -30,6 +30,6 @@ def main() -> None:
             (row(*item, robot(name)) for item in calls(robot(name)).items()),
             f"Times per state, in batches of {STATES:,}; both ratios are to one call of Pinocchio. "
             "*Pinocchio has no such function, so its terms are combined with NumPy and LAPACK."
-            if name == "UR5"
+            if name == "xArm 7"
             else "",
         )

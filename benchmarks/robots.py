@@ -10,16 +10,18 @@ import peers
 import rbdlab as rb
 from rbdlab import inertia, se3, so3
 
-#: File, and whether the root is free. Only the first three were looked at while tuning.
+#: File, and whether the root is free. The last four played no part in tuning.
 ROBOTS = {
     "UR5": ("ur5_robot", False),
     "Solo 12": ("solo12", True),
     "Talos": ("talos_reduced", False),
     "Kinova": ("kinova", False),
-    "Panda": ("panda", False),
-    "ANYmal C": ("anymal_c_simple/anymal", True),
     "G1": ("g1_29dof_rev_1_0", True),
     "iCub": ("icub_reduced", True),
+    "xArm 7": ("xarm7", False),
+    "Panda": ("panda", False),
+    "Go2": ("go2", True),
+    "Human": ("human", True),
 }
 
 

@@ -1,9 +1,10 @@
 """How time and memory grow with links, states and cores, and what `import rbdlab` costs."""
 
+import contextlib
 import subprocess
 import sys
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -21,25 +22,19 @@ def links() -> Iterator[list[str]]:
         plain, compiling, compiled = [], [], []
         for model, x in chains:
             plain.append(duration(best(function, model, x, x, x) / len(x)))
-            try:
-                seconds, fast = once(rb.compile, function, model)
-            except rb.CompileError:
-                seconds, _ = once(_refused, function, model)
-                compiling.append(f"refused in {duration(seconds)}")
-                compiled.append("")
-            else:
-                compiling.append(duration(seconds / len(x)))
-                compiled.append(duration(best(fast, x, x, x) / len(x)))
+            seconds, fast = once(_compiled, function, model)
+            compiling.append(
+                duration(seconds / len(x)) if fast else f"refused in {duration(seconds)}"
+            )
+            compiled.append(duration(best(fast, x, x, x) / len(x)) if fast else "")
         for way, row in ("plain", plain), ("compiled", compiled), ("compiling", compiling):
             yield [f"`{function.__name__}`, {way}", *row]
     yield ["`rb.Model`", *(duration(best(rb.Model, m.links.values()) / m.nv) for m, _ in chains)]
 
 
-def _refused(function: object, model: rb.Model) -> None:
-    try:
-        rb.compile(function, model)
-    except rb.CompileError:
-        return
+def _compiled(function: Callable[..., object], model: rb.Model) -> Callable[..., object] | None:
+    with contextlib.suppress(rb.CompileError):
+        return rb.compile(function, model)
 
 
 def states() -> Iterator[list[str]]:

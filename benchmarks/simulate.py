@@ -1,6 +1,7 @@
 """`simulate`, per step beside MuJoCo, and whole as a slider calls it."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 
 import mujoco
@@ -8,7 +9,7 @@ import numpy as np
 
 import rbdlab as rb
 from benchmarks.robots import ROBOTS, for_mujoco, robot
-from benchmarks.timing import best, duration, once, ratio, table
+from benchmarks.timing import best, duration, once, ratio, side_by_side, table
 from rbdlab import inertia, models
 
 STEPS, DT = 2000, 1e-5
@@ -17,19 +18,19 @@ STEPS, DT = 2000, 1e-5
 def steps(name: str) -> list[str]:
     model, (q, qd, _) = robot(name).model, robot(name).state()
     theirs, t, none = for_mujoco(model, DT), np.linspace(0, STEPS * DT, 11), np.zeros(model.nv)
-    data = mujoco.MjData(theirs)
+    data, qpos = mujoco.MjData(theirs), np.r_[q[:3], q[6], q[3:6], q[7:]] if model.floating else q
 
     def law(t: float, q: np.ndarray, qd: np.ndarray) -> np.ndarray:
         return none
 
     def mujoco_alone() -> None:
         mujoco.mj_resetData(theirs, data)
-        data.qvel = qd
+        data.qpos, data.qvel = qpos, qd
         mujoco.mj_step(theirs, data, STEPS)
 
     def mujoco_controlled() -> None:
         mujoco.mj_resetData(theirs, data)
-        data.qvel = qd
+        data.qpos, data.qvel = qpos, qd
         for _ in range(STEPS):
             data.qfrc_applied = law(data.time, data.qpos, data.qvel)
             mujoco.mj_step(theirs, data)
@@ -37,9 +38,11 @@ def steps(name: str) -> list[str]:
     first, _ = once(rb.simulate, model, q, qd, t, dt=DT)
     row = [robot(name).label, duration(first)]
     for tau, peer in (None, mujoco_alone), (law, mujoco_controlled):
-        ours = best(lambda tau=tau: rb.simulate(model, q, qd, t, tau, DT, control_dt=DT)) / STEPS
-        other = best(peer, budget=0.3) / STEPS
-        row += [duration(ours), duration(other), ratio(other, ours)]
+        run = partial(rb.simulate, model, q, qd, t, tau, DT, control_dt=DT)
+        ours, other = side_by_side([run], [peer], budget=0.4)
+        row += [duration(ours / STEPS), duration(other / STEPS), ratio(other, ours)]
+    if not model.floating:  # MuJoCo has other coordinates for a free root
+        np.testing.assert_allclose(run().qd[-1], data.qvel, atol=1e-4 * abs(data.qvel).max())
     return row
 
 
@@ -97,5 +100,6 @@ def main() -> None:
         + ["rbdlab, with a controller", "MuJoCo, with it", "Ratio"],
         map(steps, ROBOTS),
         f"Whole calls of {STEPS:,} steps. MuJoCo runs RK4 without contacts or limits. The "
-        "controller is a Python function that is called at every step.",
+        "target, 5x, is for the step without a controller. The controller "
+        "is a Python function that is called at every step.",
     )
