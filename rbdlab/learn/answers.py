@@ -77,7 +77,9 @@ def _evaluate(expression: Any, symbols: Mapping[str, Any]) -> complex:
     for x in expression.atoms(sympy.Derivative):
         names[x] = names.get(x.expr, "?") + "d" * int(x.derivative_count)
     known = {x: values[key] for x, name in names.items() if (key := _spelling(name)) in values}
-    value = sympy.sympify(expression.xreplace({x: sympy.Float(v) for x, v in known.items()}))
+    rates = {x: sympy.Symbol(names[x]) for x in expression.atoms(sympy.Derivative)}
+    numbers = {x: sympy.Float(v) for x, v in known.items()}
+    value = sympy.sympify(expression.xreplace(rates | numbers))
     if left := value.atoms(AppliedUndef) or value.free_symbols:
         found = ", ".join(sorted(f"`{x}`" for x in left))
         allowed = ", ".join(f"`{k}`" for k in symbols if _spelling(k) in values)

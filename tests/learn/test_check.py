@@ -118,6 +118,12 @@ def test_friendly_lines(answer, words):
         result.require()
 
 
+def test_a_derivative_that_is_left_in_the_answer_is_named():
+    theta = rb.lagrange.variables("theta")
+    equation = theta.diff(rb.lagrange.t, 2) + sp.sin(theta)
+    assert "still contains `thetadd`" in rb.check("bead_on_a_hoop", equation).message
+
+
 def test_an_exception_points_at_the_students_line_not_the_librarys():
     def mine(H):
         return so3.tilde(H[:, 3])
