@@ -36,6 +36,23 @@ bead_multiplier = Problem(
             lambda m, g0, k, x, xd: m * (g0 - 2 * k * xd**2) / (1 + 4 * k**2 * x**2),
         ),
         Mistake(
+            "sign of gravity",
+            "At rest at the lowest point, your wire pulls the bead down. With y upwards, what is "
+            "the sign of the weight?",
+            lambda m, g0, k, x, xd: m * (2 * k * xd**2 - g0) / (1 + 4 * k**2 * x**2),
+        ),
+        Mistake(
+            "sign in the gradient",
+            "On a steep enough slope your denominator is zero. Check the sign of ∂g/∂x, both in "
+            "the force and in the second derivative of g.",
+            lambda m, g0, k, x, xd: m * (g0 + 2 * k * xd**2) / (1 - 4 * k**2 * x**2),
+        ),
+        Mistake(
+            "mass left out",
+            "Your λ does not depend on the mass. Does a heavier bead press no harder?",
+            lambda g0, k, x, xd: (g0 + 2 * k * xd**2) / (1 + 4 * k**2 * x**2),
+        ),
+        Mistake(
             "vertical constraint force",
             "Your wire pushes straight up, which would do work along a slope. The force is along "
             "the gradient of g, so it accelerates x too.",
@@ -59,6 +76,13 @@ leaving_the_dome = Problem(
     reread=(7, "Where a rope goes slack"),
     mistakes=[
         Mistake("drop for height", "That is how far the puck has dropped. How high is it?", 1.0),
+        Mistake("cosine for height", "That is a fraction of the radius, not yet a height.", 2 / 3),
+        Mistake(
+            "speed left out",
+            "Only a puck at rest would press on the dome all the way down. Which part of the "
+            "weight does it need to follow the curve?",
+            0.0,
+        ),
         Mistake(
             "half of the kinetic energy lost",
             "You seem to use v² = g₀ (ρ - y). Check the factor in the kinetic energy.",
@@ -120,6 +144,16 @@ constrained_acceleration = Problem(
             _without_mass,
         ),
         Mistake(
+            "diagonal of the mass matrix",
+            "You use only the diagonal of M. Solve with the whole matrix.",
+            lambda M, F, A, b: _constrained(np.diag(M.diagonal()), F, A, b),
+        ),
+        Mistake(
+            "mass for its inverse",
+            "You multiply forces by M. A heavier body should accelerate less.",
+            lambda M, F, A, b: _constrained(np.linalg.inv(M), F, A, b),
+        ),
+        Mistake(
             "free acceleration",
             "Your λ is right, but your acceleration is still the free one. Add the response to "
             "the constraint force.",
@@ -149,6 +183,11 @@ bead_on_a_helix = Problem(
             "acceleration along the wire",
             "That is the acceleration along the wire, in m/s². How long is the wire per radian?",
             lambda g0, rho, h: -g0 * h / np.hypot(rho, h),
+        ),
+        Mistake(
+            "vertical acceleration",
+            "That is the vertical acceleration, in m/s². How far does the bead rise per radian?",
+            lambda g0, rho, h: -g0 * h**2 / (rho**2 + h**2),
         ),
         Mistake(
             "free fall",

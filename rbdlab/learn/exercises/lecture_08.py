@@ -30,6 +30,22 @@ bead_on_a_hoop = Problem(
             lambda g, rho, Omega, theta: (-(Omega**2) * np.cos(theta) - g / rho) * np.sin(theta),
         ),
         Mistake(
+            "acceleration along the hoop",
+            "That is the acceleration along the hoop, in m/s². The angle's is asked for.",
+            lambda g, rho, Omega, theta: (rho * Omega**2 * np.cos(theta) - g) * np.sin(theta),
+        ),
+        Mistake(
+            "inner derivative lost",
+            "Your spinning pushes the bead along the hoop even at 90°, where outwards is across "
+            "the hoop. Differentiate sin² θ with the chain rule.",
+            lambda g, rho, Omega, theta: (Omega**2 - g / rho) * np.sin(theta),
+        ),
+        Mistake(
+            "half lost in the kinetic energy",
+            "Your term in Ω is twice too large. Does each part of your kinetic energy have its ½?",
+            lambda g, rho, Omega, theta: (2 * Omega**2 * np.cos(theta) - g / rho) * np.sin(theta),
+        ),
+        Mistake(
             "sign of the potential energy",
             "Your bead falls upwards. With θ from the bottom, its height is -ρ cos θ, and the "
             "potential energy is subtracted in L.",

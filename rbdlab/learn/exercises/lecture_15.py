@@ -8,7 +8,7 @@ from rbdlab import linkages
 from rbdlab.learn.draw import Draw
 from rbdlab.learn.problem import Mistake, Problem
 from rbdlab.numerics.anynumber import Array
-from rbdlab.tree.assembly import assemble, assemble_velocity
+from rbdlab.tree.assembly import Joints, assemble, assemble_velocity
 from rbdlab.tree.cuts import close_loop, loop_constraint
 from rbdlab.tree.dynamics import gravity_torque
 from rbdlab.tree.kinematics import Frame, jacobian
@@ -32,6 +32,7 @@ loops_of_a_platform = Problem(
             "You count the ground among the moving bodies. It needs no joint of its own.",
             4,
         ),
+        Mistake("all joints", "That is the number of all joints. How many does a tree keep?", 18),
         Mistake(
             "all pairs of legs",
             "Each pair of legs does make a cycle, but one cut opens several of those. Compare "
@@ -92,11 +93,11 @@ gap_jacobian = Problem(
 )
 
 
-def _held(crank: float = 1.0) -> tuple[Array, Array]:
+def _held(hold: Joints = "crank") -> tuple[Array, Array]:
     """The four-bar's joint rates for a unit rate of the crank, and its tree's gravity torques."""
     model = linkages.four_bar()
-    q = assemble(model, [crank, -0.5, -2], "crank")
-    return assemble_velocity(model, q, [1, 0, 0], "crank"), gravity_torque(model.tree, q)
+    q = assemble(model, [1, -0.5, -2], "crank")
+    return assemble_velocity(model, q, [1, 0, 0], hold), gravity_torque(model.tree, q)
 
 
 holding_torque = Problem(
@@ -112,6 +113,12 @@ holding_torque = Problem(
             "That is the crank's torque with the loop cut and a motor in every joint. In the "
             "closed loop the anchor carries part of the weight.",
             lambda: _held()[1][0],
+        ),
+        Mistake(
+            "crank not held",
+            "Your G keeps the loop closed, but its entry for the crank is not 1. Hold the crank "
+            "when you assemble the rates.",
+            lambda: np.dot(*_held(hold=())),
         ),
         Mistake(
             "torques added up",
