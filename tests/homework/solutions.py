@@ -294,7 +294,7 @@ def strain_gauge(p, drawn):
 
 
 def turntable(p, drawn):
-    (theta, s), (J, m) = map(triple, ("theta", "s")), sp.symbols("J m")
+    (theta, s), J, m = map(triple, ("theta", "s")), sp.Symbol("J"), p.m
     alpha = np.radians(p.alpha)
     x = sp.rot_ccw_axis3(theta[0]) * sp.Matrix([p.a, s[0] * np.cos(alpha), s[0] * np.sin(alpha)])
     L = (J * theta[1] ** 2 + m * squared_speed(x, [theta, s])) / 2 - m * G * x[2]

@@ -118,6 +118,7 @@ build = Problem(
     picture=draw_arm,
     caption=CAPTION,
     answer=lambda **given: _torques(given),
+    tolerance=0.005,  # a rod's own inertia may change the torques by less than the usual 1 %
     what="torque vector",
     points=2,
     reread=sections.TREES,
@@ -261,14 +262,18 @@ turntable = Problem(
     the distance $s$ from its start.
 
     Find the inverse dynamics in closed form: a list of two SymPy expressions, the torque on the
-    turntable and the force along the rail. Use your numbers for $a$ and $\alpha$, and $g = 9.81$.
-    Derive them by hand, or run the library on symbols; then find $M$, $C\dot q$ and $\tau_g$ in
-    them.
+    turntable and the force along the rail. Use your numbers for $a$, $\alpha$ and $m$, and
+    $g = 9.81$. Derive them by hand, or run the library on symbols; then find $M$, $C\dot q$ and
+    $\tau_g$ in them.
     """,
     title="A slider on a turntable",
-    given=lambda draw: {"a": draw.number(0.35, 0.6), "alpha": draw.integer(20, 40)},
+    given=lambda draw: {
+        "a": draw.number(0.35, 0.6),
+        "alpha": draw.integer(20, 40),
+        "m": draw.number(0.5, 3),
+    },
     symbols=lambda draw: (
-        {name: draw.number(0.8, 1.6) for name in ("J", "m", "s")}
+        {name: draw.number(0.8, 1.6) for name in ("J", "s")}
         | {name: draw.signed(1, 2.5) for name in ("sd", "sdd", "thetad", "thetadd")}
     ),
     picture=_draw_turntable,
