@@ -39,7 +39,10 @@ def solve_redundant(K: Array, r: Array, floor: Number, rank: int | None = None) 
     if _all_count(K, rank):
         T, weights, _ = _eliminate_in_order(K, floor)
         return T.T @ (np.diag(weights) @ (T @ r))
-    return _solve_largest_first(K, r, floor, len(K) if rank is None else rank)
+    if rank == 0 or not len(K):
+        return np.zeros(r.shape)
+    L, weights, gram = _peel(K, floor, rank or len(K))
+    return L @ solve(gram, np.diag(weights) @ solve(gram, L.T @ r))
 
 
 def lost_combinations(K: Array, floor: Number, rank: int) -> Array:
@@ -54,7 +57,10 @@ def lost_combinations(K: Array, floor: Number, rank: int) -> Array:
     if _all_count(K, rank):
         T, _, lost = _eliminate_in_order(K, floor)
         return T.T @ (np.diag(lost / (T * T).sum(axis=1)) @ T)
-    kept = _solve_largest_first(K, K, floor, rank)
+    if rank == 0:
+        return np.zeros(K.shape)
+    L, _, gram = _peel(K, floor, rank)
+    kept = symmetric(L @ solve(gram, L.T))
     return (np.eye(len(K)) - kept) * where(kept.trace() < rank - 0.5, 1, 0)
 
 
@@ -78,21 +84,21 @@ def _eliminate_in_order(K: Array, floor: Number) -> tuple[Array, Array, Array]:
     return T, array(weights), array(lost)
 
 
-def _solve_largest_first(K: Array, r: Array, floor: Number, rank: int) -> Array:
-    """K = L D Lᵀ is peeled off one equation at a time, always the one that says most."""
+def _peel(K: Array, floor: Number, rank: int) -> tuple[Array, Array, Array]:
+    """K = L D Lᵀ, peeled off one equation at a time, always the one that says most.
+
+    Returns L, the inverse of D's diagonal, and Lᵀ L with a 1 for each column that is empty.
+    """
     columns, weights, spare = [], [], []
     for _ in range(rank):
-        pivot, column = _largest(K)
+        pivot, column = _largest(symmetric(K))
         counts = pivot > floor
         weights.append(where(counts, 1, 0) / where(counts, pivot, 1))
         columns.append(column * weights[-1])
         spare.append(where(counts, 0, 1))
-        K = symmetric(K - np.outer(columns[-1], column))
-    if not columns:
-        return np.zeros(r.shape)
+        K = K - np.outer(columns[-1], column)
     L = array(columns).T
-    gram = L.T @ L + np.diag(array(spare))
-    return L @ solve(gram, np.diag(array(weights)) @ solve(gram, L.T @ r))
+    return L, array(weights), L.T @ L + np.diag(array(spare))
 
 
 def _pivots(K: Array) -> Array:

@@ -159,6 +159,17 @@ def test_four_parallelograms_swing_as_one_pendulum():
     close(rb.simulate(model, G * np.pi / 2, G, t).q, expected * G, 1e-7)
 
 
+def test_a_slanted_double_four_bar_passes_its_singular_pose():
+    flat, H = linkages.double_four_bar(), random_pose(np.random.default_rng(0))
+    model = flat.changed(gravity=H[:3, :3] @ flat.gravity)
+    for name in "crank1", "crank2", "crank3":
+        model = model.with_link(name, origin=H @ flat.links[name].origin)
+    for miss, dt in (0, None), (1e-6, None), (0, 1e-3), (-1e-5, 1e-3):
+        t = [0, 0.7143555293 + miss, 2]
+        run = rb.simulate(model, PARALLEL * np.pi / 2, -PARALLEL, t, dt=dt)
+        close(run.q[-1], PARALLEL * (np.pi / 2 - 6.3410333613), 1e-7)
+
+
 def test_a_start_in_the_singular_pose():
     model = linkages.double_four_bar()
     run = rb.simulate(model, np.zeros(5), -PARALLEL, [0, 1, 3])
