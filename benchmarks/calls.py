@@ -53,9 +53,11 @@ def calls(robot: Robot) -> dict[str, Call]:
     free = np.flatnonzero(pair.pin_v(~known * 1.0))
     square, a_known = np.ix_(free, free), pair.pin_v(robot.state()[2] * known)
 
+    placements = {name: d.oMf[pair.frame(name)] for name in model.links}  # views into d
+
     def poses() -> Any:
-        pin.framesForwardKinematics(m, d, q)  # the other poses are not even fetched
-        return d.oMf[frame].homogeneous
+        pin.framesForwardKinematics(m, d, q)
+        return {name: H.homogeneous for name, H in placements.items()}
 
     def jacobian_rate() -> Any:
         pin.computeJointJacobiansTimeVariation(m, d, q, v)
@@ -74,6 +76,14 @@ def calls(robot: Robot) -> dict[str, Call]:
         drift = pin.getFrameAcceleration(m, d, frame).vector
         mu = Lambda @ (J_Minv @ (pin.nonLinearEffects(m, d, q, v) - tau_g) - drift)
         return Lambda, mu, Lambda @ (J_Minv @ tau_g)
+
+    def stacked(poses: Any) -> Any:
+        return list(poses.values())
+
+    def consistent() -> Any:
+        J = pin.computeFrameJacobian(m, d, q, frame)
+        J_Minv = J @ pin.computeMinverse(m, d, q)
+        return dposv(J_Minv @ J.T, J_Minv)[1].T
 
     def first(results: Any) -> Any:
         return pair.our_matrix(results[0])
@@ -94,7 +104,7 @@ def calls(robot: Robot) -> dict[str, Call]:
         "coriolis_matrix": Call(
             rb.coriolis_matrix, 2, [(pin.computeCoriolisMatrix, m, d, q, v)], pair.our_matrix
         ),
-        "forward_kinematics": Call(rb.forward_kinematics, 1, [(poses,)], part=lambda H: H[link]),
+        "forward_kinematics": Call(rb.forward_kinematics, 1, [(poses,)], stacked, stacked),
         "jacobian": Call(
             rb.jacobian,
             1,
@@ -132,6 +142,9 @@ def calls(robot: Robot) -> dict[str, Call]:
             lambda terms: np.column_stack((terms[0][:, SWAP], *terms[1:]))[SWAP],
             np.column_stack,
             at,
+        ),
+        "consistent_inverse*": Call(
+            rb.consistent_inverse, 1, [(consistent,)], lambda J: pair.our_jacobian(J.T).T, fixed=at
         ),
         "derivative of RNEA": Call(
             rnea_derivatives,
