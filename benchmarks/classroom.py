@@ -38,6 +38,7 @@ class Student:
 
     def __init__(self, hub: hub_server.Hub, name: str) -> None:
         self.hub, self.name, self.kernel = hub, name, None
+        self.socket = websocket.WebSocket()
         self.login = {"Authorization": f"token {hub.secret}"}
         home = shutil.copytree(lecture_run.LECTURES[0].parent, hub.folder / name)
         self.call("POST", f"hub/api/users/{name}")
@@ -58,6 +59,17 @@ class Student:
     def processes(self) -> list[psutil.Process]:
         return [self.server, *self.server.children(recursive=True)]
 
+    def connect(self) -> None:
+        """A server drops a connection whose pings go unanswered, as they do between our turns."""
+        self.socket.close()
+        kernel = f"user/{self.name}/api/kernels/{self.kernel}"
+        self.socket = websocket.create_connection(
+            f"ws{self.hub.url[4:]}{kernel}/channels?session_id={uuid.uuid4()}",
+            header=self.login,
+            subprotocols=["v1.kernel.websocket.jupyter.org"],
+            timeout=600,
+        )
+
     def send(self, kind: str, content: Any, channel: str = "shell", **header: str) -> None:
         header |= {"msg_id": uuid.uuid4().hex, "msg_type": kind, "session": "1", "version": "5.3"}
         message = {"header": header, "parent_header": {}, "metadata": {}, "content": content}
@@ -71,15 +83,9 @@ class Student:
     def run_all(self, lecture: Path) -> list[Slider]:
         kernels = f"user/{self.name}/api/kernels"
         if self.kernel:
-            self.socket.close()
             self.call("DELETE", f"{kernels}/{self.kernel}")
         self.kernel = self.call("POST", kernels).json()["id"]
-        self.socket = websocket.create_connection(
-            f"ws{self.hub.url[4:]}{kernels}/{self.kernel}/channels?session_id={uuid.uuid4()}",
-            header=self.login,
-            subprotocols=["v1.kernel.websocket.jupyter.org"],
-            timeout=600,
-        )
+        self.connect()
         self.send("create_subshell_request", {}, "control")  # JupyterLab's widgets use one
         while (message := self.receive())[0] != "create_subshell_reply":
             pass
@@ -173,6 +179,9 @@ def main(crowds: tuple[int, ...] = (1, 4, 8, 16), seconds: float = 8) -> None:
         for n in crowds:
             students += [Student(hub, f"s{i + 1:03}") for i in range(len(students), n)]
             sliders += [student.run_all(lecture)[k] for student in students[len(sliders) : n]]
+            for student, slider in zip(students, sliders, strict=False):
+                student.connect()
+                student.move(slider, 0.5)
             everyone = [parent, *parent.children(recursive=True)]
             before = processor_seconds(everyone)
             with ThreadPoolExecutor(n) as pool:
