@@ -11,10 +11,9 @@ from rbdlab.learn.feedback import Result, show
 from rbdlab.learn.intermediates import SPELLINGS, PerBody, readings
 from rbdlab.learn.judge import TOLERANCE
 from rbdlab.learn.problem import Mistake
-from rbdlab.learn.slips import ORDER, swap
-from rbdlab.learn.steps import Setting, Step, Term, rnea_steps
+from rbdlab.learn.steps import Setting, Step, rnea_steps
+from rbdlab.learn.suspects import suspects
 from rbdlab.numerics.anynumber import Array, ArrayLike
-from rbdlab.se3 import inv
 from rbdlab.tree.inputs import Wrenches
 from rbdlab.tree.model import GROUND, Model
 
@@ -117,7 +116,7 @@ def _judged(
     )
     if first is None:
         return _without_fault(found, at)
-    step, mistake = first.step, _mistake(at, first)
+    step, mistake = first.step, _mistake(at, first, steps)
     assert step.body is not None
     where = f"`{step.quantity}[{step.body}]`, of the body `{at.model.bodies[step.body].name}`"
     lines = [f"The first quantity that differs is {where}, in the {step.stage} pass."]
@@ -212,68 +211,13 @@ def _off(x: Array, step: Step) -> Array:
     return ~(abs(x - step.value) <= TOLERANCE["function"] * size + 1e-12)
 
 
-def _mistake(at: Setting, row: Row) -> Mistake | None:
+def _mistake(at: Setting, row: Row, steps: list[Step]) -> Mistake | None:
     if not np.isfinite(row.yours).all():
         return Mistake("not a number", "It holds NaN or infinity.", None)
-    for mistake in _suspects(at, row.step):
+    for mistake in suspects(at, row.step, steps):
         if not _off(row.yours - mistake.answer + row.step.value, row.step).any():
             return mistake
     return None
-
-
-def _suspects(at: Setting, step: Step) -> Iterator[Mistake]:
-    """What the step's result would be after one slip, given that all before it is right."""
-    assert step.body is not None
-    right, body, gravity = step.value, at.model.bodies[step.body], (9, "The gravity trick")
-    if step.quantity == "H":
-        yield Mistake("inverted", "It is the parent's pose in the body: the inverse.", inv(right))
-        yield Mistake(
-            "in the world", "It is the pose in {s}, not in the parent.", at.H_s[step.body]
-        )
-    if step.quantity == "A" and body.parent == GROUND and not at.weights:
-        text = "The ground accelerates downward. To stand in for gravity it must go up, at −g."
-        yield Mistake("sign of gravity", text, right - 2 * step.terms[0].value, reread=gravity)
-    if step.quantity == "W":
-        weight = at.weight[step.body]
-        if at.weights:
-            text = "Gravity is missing: the ground does not accelerate, and the body has no weight."
-            yield Mistake("no gravity", text, right + weight, reread=gravity)
-            text = "The weight is in the world's axes. It must be expressed in the body's frame."
-            unturned = body.I[:, 3:] @ at.model.gravity
-            yield Mistake("weight not rotated", text, right + weight - unturned, reread=gravity)
-        else:
-            text = "Gravity is counted twice. Accelerate the ground or apply the weights, not both."
-            yield Mistake("gravity twice", text, right - weight, reread=gravity)
-
-    moved = [term for term in step.terms if term.move is not None]
-    groups = [(term.words, [term]) for term in step.terms]
-    if len(moved) > 1:
-        groups.append(("what the children need", moved))
-    for words, terms in groups:
-        total = sum(term.value for term in terms)
-        yield Mistake(f"{words} missing", f"It lacks {words}.", right - total)
-        yield Mistake(f"sign of {words}", f"It has {words} with the wrong sign.", right - 2 * total)
-        if all(term.move is not None for term in terms):
-            for how, changed in _wrongly_moved(terms, step.kind == "wrench"):
-                yield Mistake(f"{words} {how}", f"It has {words} {how}.", right - total + changed)
-
-    if right.shape == (6,) and step.quantity != "tau":
-        yield Mistake("(v, ω) order", f"Its halves are exchanged. {ORDER}", swap(right))
-    yield Mistake("sign", "It has the wrong sign.", -right)
-
-
-def _wrongly_moved(terms: list[Term], wrench: bool) -> Iterator[tuple[str, Any]]:
-    moves = np.array([term.move for term in terms])
-    back = np.linalg.inv(moves)
-    raw = back @ np.array([term.value for term in terms])[..., None]
-    like = "moved like a twist" if wrench else "moved like a wrench"
-    for how, matrices in (
-        ("in the wrong frame, not transformed at all", np.eye(6)),
-        ("moved the wrong way, by the inverse of the right matrix", back),
-        (like, back.mT),
-        (like, moves.mT),
-    ):
-        yield how, (matrices @ raw).sum(axis=0).ravel()
 
 
 def _pairs(row: Row) -> Iterator[tuple[str, Array]]:

@@ -39,7 +39,7 @@ both_ways = pytest.mark.parametrize("weights", [False, True])
 
 
 def student(weights=False, *edits):
-    code, names = STUDENT, {"np": np, "Ad": Ad, "ad": ad, "inv": inv, "weights": weights}
+    code, names = STUDENT, {"np": np, "rb": rb, "Ad": Ad, "ad": ad, "inv": inv, "weights": weights}
     for old, new in edits:
         assert old in code
         code = code.replace(old, new)
@@ -85,6 +85,12 @@ FAULTS = [
     (" - ad(V[i]).T @ body.I @ V[i]", "", 0, "W", "lacks the gyroscopic"),
     ("- ad(V[i]).T", "+ ad(V[i]).T", 0, "W", "gyroscopic term with the wrong sign"),
     ("*model.gravity", "0, 0, 0", 0, "W", "Gravity is missing"),
+    ("X @ V[p]", "X @ V[i - 1]", 3, "V", "starts from body 2"),
+    ("ad(V[i]) @ V_joint", "ad(V[p]) @ V_joint", 1, "A", "still in the parent's frame"),
+    ("- ad(V[i]).T", "- ad(V[i])", 0, "W", "or without its transpose"),
+    ("- ad(V[i]).T", "+ ad(V[i])", 1, "W", "lacks the transpose"),
+    (BACK, "Ad(inv(H[i])).T @ W[i]", 1, "F", "not all that the child carries"),
+    ("S.T @ F[i]", "S.T @ W[i]", 3, "tau", "own wrench alone"),
     (BACK, "0", 3, "F", "lacks the wrench of child 4"),
     (BACK, "F[i]", 3, "F", "not transformed"),
     (BACK, "Ad(H[i]) @ F[i]", 3, "F", "like a twist"),
@@ -110,12 +116,42 @@ def test_a_fault_is_found_where_it_first_shows(weights, old, new, body, quantity
         (False, "else -g", "else g", "A", "accelerates downward"),
         (True, "0 * g if", "-g if", "W", "twice"),
         (True, "@ fall[i]", "@ g", "W", "world's axes"),
+        (False, "else -g", "else -np.roll(g, 3)", "A", "angular half"),
+        (True, "@ fall[i]", "@ Ad(H[i]) @ g", "W", "turned the wrong way"),
+        (True, "body.I @ fall[i]", "body.I[5, 5] * fall[i]", "W", "no torque"),
         (True, "- load", "+ load", "W", "the weight with the wrong sign"),
     ],
 )
 def test_faults_of_gravity(weights, old, new, quantity, words):
     found = compare(student(weights, (old, new)))
     assert (found.body, found.quantity) == (0, quantity) and words in found.diagnosis
+
+
+def test_a_weight_turned_by_the_rotation_in_the_parent():
+    found = compare(student(True, ("X @ fall[p]", "X @ g")))
+    assert place(found) == (1, "local", "W") and "rotation in the parent" in found.diagnosis
+
+
+def test_the_ground_taken_for_the_last_entry_of_a_list():
+    found = compare(student(False, ("dict(W)", "list(W.values())"), ("p >= 0", "True")))
+    assert place(found) == (4, "backward", "F") and "entry −1" in found.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("weights", "old", "new", "words"),
+    [
+        (False, "body.parent", "i - 1", "`i - 1`"),
+        (False, "S = body.parent", "S = i - 1", "`i - 1`"),
+        (False, "else -g", "else -np.roll(g, 3)", "angular half"),
+        (False, BACK, "Ad(inv(H[i])).T @ W[i]", "not what they carry"),
+        (True, "X @ fall[p]", "X @ g", "rotation in its parent"),
+        (True, "body.I @ fall[i]", "body.I[5, 5] * fall[i]", "origins"),
+        (True, "@ fall[i]", "@ Ad(rb.forward_kinematics(model, q)[body.name]) @ g", "wrong way"),
+    ],
+)
+def test_the_check_names_these_from_the_torques_alone(weights, old, new, words):
+    mine = student(weights, (old, new))
+    assert words in rb.check("rnea", lambda *state: mine(*state)["tau"]).diagnosis
 
 
 def test_yours_and_the_right_value_are_both_given():

@@ -321,7 +321,7 @@ rnea = Problem(
     answer=lambda model, q, qd, qdd: reference(model, q, qd, qdd).tau,
     what="torque vector",
     instead_of=[reference],
-    reread=FORWARD,
+    reread=(9, "Finding a fault"),
     trials=3,
     mistakes=[
         _fault(
@@ -353,6 +353,40 @@ rnea = Problem(
             GRAVITY,
             "weight_unturned",
             weights=True,
+        ),
+        *(
+            _fault("wrong weights", f"Your weights {how}.", LOCAL, fault, weights=True)
+            for fault, how in (
+                ("weight_turned_back", "are turned the wrong way, from the body's axes to {s}"),
+                (
+                    "weight_by_parent",
+                    "are turned by each body's rotation in its parent, not in {s}",
+                ),
+                ("weight_at_origin", "act at the frames' origins, not at the centres of mass"),
+            )
+        ),
+        _fault(
+            "gravity in the angular half",
+            f"Your ground has gravity in the angular half of its acceleration. {ORDER}",
+            GRAVITY,
+            "gravity_first",
+        ),
+        *(
+            _fault(
+                "tree taken for a chain",
+                "You take body `i - 1` for the parent. That holds in a chain, but not after a "
+                "branch.",
+                FORWARD,
+                "as_chain",
+                *back,
+            )
+            for back in ((), ("parent_right",))
+        ),
+        _fault(
+            "grandchildren left out",
+            "Each parent gets what its children need for themselves, but not what they carry.",
+            BACKWARD,
+            "own_wrench",
         ),
         _fault(
             "velocity product missing in the forward pass",
