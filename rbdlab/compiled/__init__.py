@@ -3,7 +3,8 @@
     graph       numbers that write down what is done with them
     recording   runs a function on them; `standin` and `structure` help it
     program     the finished recording
-    codegen     a program as LLVM's text; `twins` and `pairing` do two operations at a time
+    lowering    the processor's operations; `twins` and `pairing` do two at a time
+    codegen     those as LLVM's text
     machine     LLVM's text as machine code, for this processor; `kernel` keeps it
     function    what `rb.compile` returns
     single, batch, loop, sine       the machine code that all programs share

@@ -148,7 +148,7 @@ def run(
     n = math.prod(states)
     results = [np.empty((n, *shape)) for shape in shapes]
     numbers = program.n_inputs + len(program.outputs) + 1
-    cost = len(program.nodes) + 4 * numbers
+    cost = program.cost + 4 * numbers
     threads = min(n * cost // _WORK_PER_THREAD, threads or 2**16)
     threads = min(threads, cores()) if threads > 1 else 1
     length = min(_WORK_PER_PIECE // cost, _NUMBERS_PER_PIECE // numbers, -(-n // threads))

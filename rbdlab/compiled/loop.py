@@ -77,13 +77,11 @@ class Loop:
         self.rows = np.empty((len(goals), len(state)))
         self._kernel = Kernel(step, 1)
         self._work = np.empty(len(step.outputs)), np.zeros(self._kernel.scratch)
-        calls = [step.callees[node[1]] for node in step.nodes if node[0] == "call"]
-        cost = sum(len(program.nodes) for program in (step, *calls))
         self._job = words(
             0,
             *self._kernel.addresses,
             *(array.ctypes.data for array in (self.state, *self._work, self.goals, self.rows)),
-            *(len(state), len(step.outputs) - 1, len(goals), 1 + _WORK_PER_RUN // cost),
+            *(len(state), len(step.outputs) - 1, len(goals), 1 + _WORK_PER_RUN // step.cost),
             int(np.float64(slack).view(np.int64)),
         )
         self._address = ctypes.c_void_p(self._job.ctypes.data)

@@ -95,6 +95,12 @@ class Program:
         parts = self.nodes, self.n_inputs, self.outputs, self.conditions, results
         return hashlib.sha256(marshal.dumps(parts, 2)).digest()  # version 2 ignores identities
 
+    @cached_property
+    def cost(self) -> int:
+        """How many nodes one run goes through, with those of the programs that it calls."""
+        calls = (self.callees[node[1]] for node in self.nodes if node[0] == "call")
+        return len(self.nodes) + sum(callee.cost for callee in calls)
+
     def same_as(self, other: Program) -> bool:
         """Whether both do the same operations with the same constants."""
         return self.shape == other.shape and np.array_equal(self.constants, other.constants, True)

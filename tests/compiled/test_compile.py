@@ -13,6 +13,7 @@ import rbdlab as rb
 from rbdlab import models, se3
 from rbdlab.compiled import graph, kernel, sine, structure
 from rbdlab.compiled.batch import cores
+from rbdlab.numerics.anynumber import solve
 
 ARM = models.arm()
 
@@ -342,3 +343,17 @@ def test_operation_counts():
     )
     a, b, c = (rb.count_operations(rb.inverse_dynamics, models.chain(n)).total for n in (6, 12, 18))
     assert c - b == pytest.approx(b - a, rel=0.05)
+
+
+def test_counts_are_near_featherstones_rules_of_thumb():
+    def via_mass_matrix(model, q, qd, tau):
+        return solve(rb.mass_matrix(model, q), tau - rb.bias_torque(model, q, qd))
+
+    def count(function, n, branches=1):
+        return rb.count_operations(function, models.chain(n, branches)).total
+
+    assert count(rb.inverse_dynamics, 6) == pytest.approx(200 * 6, rel=0.05)
+    assert count(rb.forward_dynamics, 6) == pytest.approx(450 * 6, rel=0.05)
+    assert count(via_mass_matrix, 3) < count(rb.forward_dynamics, 3)
+    assert 1 < count(via_mass_matrix, 6) / count(rb.forward_dynamics, 6) < 1.2
+    assert count(rb.mass_matrix, 20, branches=4) < count(rb.mass_matrix, 20) / 2

@@ -132,3 +132,11 @@ def test_against_pinocchios_analytic_derivatives(name, floating):
     expected = pin.computeRNEADerivatives(*theirs)
     close(by_q @ tangents, pair.our_matrix(expected[0]), 1e-11)
     close(by_qd, pair.our_matrix(expected[1]), 1e-11)
+
+
+def test_the_double_pendulums_modes():
+    model, rest = rb.models.double_pendulum(l1=0.7, l2=0.7), np.zeros(2)
+    squares = np.repeat([2 - 2**0.5, 2 + 2**0.5], 2) * 9.81 / 0.7
+    for q, sign in ([0, 0], -1), ([np.pi, 0], 1):
+        rates = np.linalg.eigvals(rb.linearize(model, q, rest, rest).A)
+        close(np.sort(sign * (rates**2).real), squares, 1e-11)
