@@ -26,14 +26,15 @@ EXAMPLE = {m: 80, h: 0.9, g: 9.81, I_i: 10, I_j: 12, I_k: 3, a: 0.65, b: 0.4}
 def twist() -> Array:
     """The body twist: that of the level frame at P, in leaning axes, plus the roll."""
     H_level_b = se3.pose(so3.rotation([1, 0, 0], theta))
-    V_level, V_roll = array([0, 0, r, U, V, 0]), array([theta.diff(t), 0, 0, 0, 0, 0])
+    V_level = array([0, 0, r, U, V, 0])
+    V_roll = array([theta.diff(t), 0, 0, 0, 0, 0])
     return tidy(se3.Ad(se3.inv(H_level_b)) @ V_level + V_roll)
 
 
 def energies() -> tuple[Expr, Expr]:
     """The kinetic and the potential energy."""
-    w, v_c = twist()[:3], tidy(se3.point_velocity(twist(), [0, 0, -h]))
-    E_k = m * (v_c @ v_c) / 2 + (I_i * w[0] ** 2 + I_j * w[1] ** 2 + I_k * w[2] ** 2) / 2
+    w, v_C = twist()[:3], tidy(se3.point_velocity(twist(), [0, 0, -h]))
+    E_k = m * (v_C @ v_C) / 2 + (I_i * w[0] ** 2 + I_j * w[1] ** 2 + I_k * w[2] ** 2) / 2
     return E_k, m * g * h * sympy.cos(theta)
 
 
@@ -44,7 +45,8 @@ def roll_equation() -> Expr:
 
 def ground_wrench() -> Array:
     """What the ground must exert, by Newton-Euler. Its torque about i is the roll equation."""
-    I, V_b = inertia.from_com(m, [0, 0, -h], [I_i, I_j, I_k]), twist()
+    I = inertia.from_com(m, [0, 0, -h], [I_i, I_j, I_k])
+    V_b = twist()
     Vd_b = array(list(Matrix(V_b).diff(t)))
     weight = se3.wrench(so3.rotation([1, 0, 0], theta).T @ [0, 0, m * g], point=[0, 0, -h])
     return tidy(I @ Vd_b - se3.ad(V_b).T @ (I @ V_b) - weight)

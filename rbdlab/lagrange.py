@@ -42,7 +42,8 @@ def equations(E_k: Expr, E_p: Expr, q: Coordinates, Q: ArrayLike = None) -> Matr
     >>> equations(m * x.diff(t) ** 2 / 2, k * x**2 / 2, x)[0]
     k*x(t) + m*Derivative(x(t), (t, 2))
     """
-    q, L, rows = _coordinates(q), _single(E_k, "E_k") - _single(E_p, "E_p"), []
+    L = _single(E_k, "E_k") - _single(E_p, "E_p")
+    q, rows = _coordinates(q), []
     for q_i, Q_i in zip(q, _forces(Q, len(q)), strict=True):
         momentum = L.diff(q_i.diff(t))
         rows.append(momentum.diff(t) - L.diff(q_i) - Q_i)
@@ -109,7 +110,7 @@ def linearize(eqs: ArrayLike, about: Values) -> Matrix:
     -theta(t) + Derivative(theta(t), (t, 2)) + pi
     """
     eqs = _column(eqs)
-    point = _resting(eqs, about)
+    point = _resting(eqs, about)  # with every rate of these variables zero
     linear = at(eqs, point)
     for x, x0 in point.items():
         linear += at(eqs.diff(x), point) * (x - x0)
