@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.fft import dct
+from scipy.fft import dct, idct
 from scipy.interpolate import BSpline
 
 from rbdlab.identification.smoothing import Clock
@@ -67,17 +67,19 @@ def band(clock: Clock, x: Array, share: float) -> float:
 
 
 def low_pass(clock: Clock, x: Array, cutoff: float) -> Array:
-    """The columns of `x` through a fourth-order Butterworth filter, forwards and backwards."""
-    from scipy.signal import butter, sosfiltfilt
+    """The columns of `x` through a fourth-order Butterworth filter, forwards and backwards.
 
+    Each stretch is mirrored at its ends. That makes it a sum of cosines, and the filter a gain for
+    each. `scipy.signal.sosfiltfilt` gives the same, but takes half a second to import.
+    """
     result = x.copy()
     for s in clock.stretches:
         t = clock.running[s]
         even, step = np.linspace(t[0], t[-1], len(t), retstep=True)
         if cutoff < 0.5 / step:
-            sections = butter(4, cutoff, fs=1 / step, output="sos")
-            padding = min(len(t) - 1, int(3 / cutoff / step))
+            ratio = np.tan(np.linspace(0, np.pi / 2, len(t))) / np.tan(np.pi * cutoff * step)
+            gain = 1 / (1 + ratio**8)
             for j, column in enumerate(x[s].T):
-                smooth = sosfiltfilt(sections, np.interp(even, t, column), 0, "even", padding)
+                smooth = idct(gain * dct(np.interp(even, t, column), 1), 1)
                 result[s, j] = np.interp(t, even, smooth)
     return result
