@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from rbdlab.tree.model import Model
 
 Law: TypeAlias = Callable[[float, Array, Array], ArrayLike]
 Motions: TypeAlias = Mapping[str, Callable[[float], tuple[ArrayLike, ArrayLike, ArrayLike]]]
+
+# Hybrid dynamics as recorded for each model and set of prescribed joints, whatever their motion.
+_hybrid: WeakKeyDictionary[Model, dict[bytes, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -93,11 +97,17 @@ def simulate(
         return [np.concatenate((model.q_rate(q, qd), qdd)), u]
 
     # The user's functions may need Python. The mechanics is machine code even then.
-    names, respond = [body.name for body in model.bodies], CompiledIfBusy(mechanics)
+    kept = None
+    if motions and _has_own_joints(model):
+        kept = _hybrid.setdefault(model, {}).setdefault(known.tobytes(), {})
+    names, respond = [body.name for body in model.bodies], CompiledIfBusy(mechanics, kept)
+    steady = []  # an input, so that no wrench is built into a recording that is kept
+    if motions and W_ext is not None and not callable(W_ext):
+        steady = [_on_bodies(model, W_ext)]
 
     def solved(t: float, y: Array, *held: Array) -> list[Array]:
         q, qd, u, qdd = given(t, y, *held)
-        W = [_on_bodies(model, W_ext(t, q.copy(), qd.copy()))] if callable(W_ext) else []
+        W = [_on_bodies(model, W_ext(t, q.copy(), qd.copy()))] if callable(W_ext) else steady
         y_rate, u = respond(q, qd, u, qdd, *W)
         return [q, qd, u, y_rate]
 
@@ -114,7 +124,7 @@ def simulate(
         control=control,
         control_dt=control_dt,
         observe=lambda *now: np.concatenate((solved if motions else given)(*now)[:3]),
-        key=key if not (law or motions or W_ext) and _has_own_joints(model) else None,
+        key=key if W_ext is None and not (law or motions) and _has_own_joints(model) else None,
     )
     return Trajectory(t, *np.hsplit(rows, [nq, nq + nv]))
 

@@ -1,5 +1,6 @@
 """Hybrid dynamics against the partitioned equation of motion."""
 
+import sys
 from itertools import product
 
 import numpy as np
@@ -96,3 +97,24 @@ def test_the_work_of_a_prescribed_joint_is_the_gain_in_energy(mimic):
 def test_a_bad_mask_is_refused(prescribed):
     with pytest.raises(ValueError, match="prescribed must be nv = 2 times"):
         rb.hybrid_dynamics(models.double_pendulum(), *np.zeros((4, 2)), prescribed)
+
+
+def test_simulations_share_a_recording_and_nothing_else(monkeypatch):
+    """Other motions, other prescribed joints and other wrenches on one model each get their own."""
+    model, t = rb.models.spatial_arm(), np.linspace(0, 0.5, 6)
+    first, second, _ = model.joint_names
+    module, recorded = sys.modules[rb.simulate.__module__], []
+
+    def counted(model, q, *others):
+        recorded.append(q.dtype == object)
+        return rb.hybrid_dynamics(model, q, *others)
+
+    monkeypatch.setattr(module, "hybrid_dynamics", counted)
+    for name, a, push in product((first, second), (1.0, -3.0), (0, 2, -5)):
+        W_ext = {"tip": [0, 0.1 * push, 0, push, 1, -push]} if push else None
+        motion = {name: lambda t, a=a: (a * t * t / 2, a * t, a)}
+        run = rb.simulate(model, np.zeros(3), np.zeros(3), t, W_ext=W_ext, prescribed=motion)
+        qdd = [a, a, a]
+        _, tau = rb.hybrid_dynamics(model, run.q[-1], run.qd[-1], qdd, [0, 0, 0], [name], W_ext)
+        np.testing.assert_allclose(run.tau[-1], tau, atol=1e-9)
+    assert sum(recorded) == 4  # for each joint, with and without wrenches
