@@ -42,7 +42,7 @@ def states() -> Iterator[list[str]]:
     one, every = (rb.compile(rb.forward_dynamics, model, threads=k) for k in (1, None))
     for n in 10, 1000, 100_000, 10_000_000:
         x = np.resize(robot("UR5").batch(100)[0], (n, 6))
-        every(x[:2], x[:2], x[:2])
+        every(*[x[:1000]] * 3)
         tracemalloc.start()
         size = every(x, x, x).nbytes
         extra = tracemalloc.get_traced_memory()[1] - size

@@ -11,15 +11,16 @@ from samples import close, every_joint
 
 import rbdlab as rb
 from rbdlab import models, se3
-from rbdlab.compiled import graph, kernel, sine, structure
+from rbdlab.compiled import graph, kernel, sine, single, structure
 from rbdlab.compiled.batch import cores
 from rbdlab.numerics.anynumber import solve
 
 ARM = models.arm()
 
 
-@pytest.fixture(scope="module")
-def fast():
+@pytest.fixture(params=[0, single.SMALL_BATCH], ids=["wide", "state by state"])
+def fast(request, monkeypatch):
+    monkeypatch.setattr(single, "SMALL_BATCH", request.param)
     return rb.compile(rb.inverse_dynamics, ARM)
 
 
@@ -121,6 +122,24 @@ def test_any_stride_or_type(fast, convert):
     batch = np.random.default_rng(0).integers(-3, 4, size=(3, 11, 6)).astype(float)
     close(fast(*map(convert, batch)), plain(*batch))
     close(fast(*map(convert, batch[:, 0])), plain(*batch)[0])
+
+
+@pytest.mark.parametrize("n", [1, 5])
+def test_a_few_states_with_results_of_every_kind(monkeypatch, n):
+    def f(x, k):
+        return {"number": x[0, 1] * k, "more": (x.T, np.zeros(0), x[1] + k)}
+
+    monkeypatch.setattr(single, "SMALL_BATCH", 10_000)
+    compiled = rb.compile(f, shapes={"x": (2, 3), "k": ()})
+    x, k = np.arange(6.0 * n).reshape(n, 2, 3), np.arange(2.0, n + 2)
+    for arguments in (x, k), (x, 2.0), (x[0], k):
+        found = compiled(*arguments)
+        xs, ks = np.broadcast_to(arguments[0], x.shape), np.broadcast_to(arguments[1], n)
+        assert found["number"].tolist() == (xs[:, 0, 1] * ks).tolist()
+        assert found["more"][0].tolist() == xs.transpose(0, 2, 1).tolist()
+        assert found["more"][1].shape == (n, 0)
+        assert found["more"][2].tolist() == (xs[:, 1] + ks[:, None]).tolist()
+    assert "_wide" not in vars(compiled)
 
 
 def test_keywords_and_broadcasting(fast):
@@ -324,7 +343,7 @@ def test_single_calls_leak_nothing(fast):
     good, bad = np.ones((3, 6)), np.full((3, 6), np.nan)
     tracemalloc.start()
     for _ in range(2000):
-        fast(*good), fast(*bad), fast(*good.tolist())
+        fast(*good), fast(*bad), fast(*good.tolist()), fast(good, good, good)
     size, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert size < 20_000

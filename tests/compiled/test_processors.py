@@ -18,6 +18,8 @@ from rbdlab.compiled import machine
 other = dataclasses.replace(machine.host(), name=sys.argv[1], features=sys.argv[2])
 machine.host = lambda: other
 import rbdlab as rb
+from rbdlab.compiled import single
+single.SMALL_BATCH = 0
 model = rb.models.chain(6, branches=2)
 x = np.random.default_rng(0).normal(size=(3, 11, 6))
 x[0, 5] *= 1e6
