@@ -85,6 +85,12 @@ power_from_pinocchio = Problem(
             lambda H_s_b, six_numbers, V_s: Ad(H_s_b) @ six_numbers @ V_s,
         ),
         Mistake(
+            "all six reversed",
+            "You reverse all six numbers, which also turns x, y, z into z, y, x. Only the two "
+            "halves should change places.",
+            lambda H_s_b, six_numbers, V_s: coAd(H_s_b) @ six_numbers[::-1] @ V_s,
+        ),
+        Mistake(
             "wrench moved like a twist",
             "You move the wrench like a twist, or reorder it only after moving it, which comes to "
             "the same. Which order does the matrix that you use expect, and of which quantity?",
