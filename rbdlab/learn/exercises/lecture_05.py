@@ -50,6 +50,18 @@ particle_inertia = Problem(
             reread=(5, "A body made of particles"),
         ),
         Mistake(
+            "centre not divided by the mass",
+            "Your reference point is the sum of the masses times their positions, which is in "
+            "kg m. A centre of mass is in metres.",
+            lambda masses, points: _about(masses @ points, masses, points),
+            reread=(5, "A body made of particles"),
+        ),
+        Mistake(
+            "sign of the whole inertia",
+            "Every entry has the wrong sign. Can a moment of inertia be negative?",
+            lambda masses, points: -_central(masses, points),
+        ),
+        Mistake(
             "sign of the products of inertia",
             "Your moments are right, but your products of inertia have the wrong sign.",
             lambda masses, points: _central(masses, points) * (2 * np.eye(3) - 1),
@@ -109,6 +121,18 @@ angular_momentum_about_origin = Problem(
             "The moment of the linear momentum has the wrong sign. The lever arm leads from the "
             "reference point to the body, and comes first in the cross product.",
             lambda m, J_cm, R, c_s, v_s, w_s: R @ J_cm @ R.T @ w_s - _orbital(m, c_s, v_s),
+            reread=(5, "Momentum"),
+        ),
+        Mistake(
+            "centre rotated again",
+            "You rotate the position of the centre of mass, but `c_s` is in {s} already.",
+            lambda m, J_cm, R, c_s, v_s, w_s: R @ J_cm @ R.T @ w_s + _orbital(m, R @ c_s, v_s),
+        ),
+        Mistake(
+            "mass missing",
+            "You take the moment of the centre's velocity. An angular momentum is the moment of a "
+            "momentum.",
+            lambda J_cm, R, c_s, v_s, w_s: R @ J_cm @ R.T @ w_s + _orbital(1, c_s, v_s),
             reread=(5, "Momentum"),
         ),
         Mistake(
