@@ -120,6 +120,12 @@ tether_wrench = Problem(
             lambda **v: _tether(**v | {"H_s_b": np.eye(4)}),
         ),
         Mistake(
+            "stretch measured from the origin",
+            "Your cord runs from the anchor to the origin of {b}. Between which two points is it "
+            "stretched?",
+            lambda **v: se3.wrench(_tether(**v | {"r_b": np.zeros(3)})[3:], v["r_b"]),
+        ),
+        Mistake(
             "lever arm missing",
             "Your force acts at the origin of {b}. Where is the cord tied?",
             lambda **v: _tether(**v) * [0, 0, 0, 1, 1, 1],
