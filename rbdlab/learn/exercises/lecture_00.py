@@ -5,7 +5,7 @@ import numpy as np
 from rbdlab.framed import Pose, Twist
 from rbdlab.learn.problem import Mistake, Problem
 
-_REPORTED = (0, 0.2, 0, 0.1, 0.5, -1)
+_REPORTED = np.array([0, 0.2, 0, 0.1, 0.5, -1])
 
 
 def _columns(*axes: tuple[int, int, int]) -> np.ndarray:
