@@ -40,6 +40,22 @@ def test_rotations_agree_with_scipy(seed):
 
 
 @seeded
+def test_both_kinematic_relations_describe_one_motion(seed):
+    rng = np.random.default_rng(seed)
+    H, (A, B), point = random_pose(rng), rng.normal(size=(2, 6)), rng.normal(size=3)
+    R, xi = se3.split(H)
+    H_dot = derivative(lambda t: expm(se3.tilde(A) * t) @ H @ expm(se3.tilde(B) * t))
+    V_b, V_s = se3.untilde(inv(H) @ H_dot), se3.untilde(H_dot @ inv(H))
+    close(H @ se3.tilde(V_b), H_dot, 1e-9)
+    close(se3.tilde(V_s) @ H, H_dot, 1e-9)
+    close(V_s, A + Ad(H) @ B, 1e-9)
+    close(V_s[:3], R @ V_b[:3], 1e-9)
+    close(R @ V_b[3:], H_dot[:3, 3], 1e-9)
+    close(V_s[3:], H_dot[:3, 3] - np.cross(V_s[:3], xi), 1e-9)
+    close(R @ so3.tilde(point) @ R.T, so3.tilde(R @ point))
+
+
+@seeded
 def test_laws_of_the_adjoint(seed):
     rng = np.random.default_rng(seed)
     H, G, (V, U, P) = random_pose(rng), random_pose(rng), rng.normal(size=(3, 6))

@@ -73,6 +73,12 @@ gyroscope_reading = Problem(
             "the identity. Carry it to so(3) first.",
             lambda R_dot: so3.untilde(R_dot),
         ),
+        Mistake(
+            "entrywise product",
+            "You multiply two matrices entry by entry. In NumPy, the matrix product is `@`, not "
+            "`*`.",
+            lambda R, R_dot: so3.untilde(R.T * R_dot),
+        ),
     ],
 )
 
