@@ -91,6 +91,13 @@ docking_twist = Problem(
             reread=READING,
         ),
         Mistake(
+            "poses in the wrong order",
+            "You multiply the two poses in the wrong order. Write out the indices of both "
+            "factors: do the neighbours cancel?",
+            lambda H_s_a, H_s_b, V_a_s_a, V_b_s_b: Ad(H_s_b @ inv(H_s_a)) @ V_b_s_b - V_a_s_a,
+            reread=(0, "Indices that cancel"),
+        ),
+        Mistake(
             "transpose for inverse",
             "You undo an adjoint with its transpose. That works for a rotation, but not here.",
             lambda H_s_a, H_s_b, V_a_s_a, V_b_s_b: Ad(H_s_a).T @ Ad(H_s_b) @ V_b_s_b - V_a_s_a,
@@ -124,6 +131,11 @@ twist_from_pinocchio = Problem(
             "You exchange the halves after the adjoint has acted. By then it has crossed the "
             "offset with v, taking it for ω.",
             lambda H_s_b, six_numbers: swap(Ad(H_s_b) @ six_numbers),
+        ),
+        Mistake(
+            "all six reversed",
+            "You reverse all six numbers, which also turns x, y, z into z, y, x within each half.",
+            lambda H_s_b, six_numbers: Ad(H_s_b) @ six_numbers[::-1],
         ),
         Mistake(
             "frame not changed",
