@@ -33,6 +33,11 @@ momentum_of_an_angle = Problem(
             lambda m, r, thetad: m * r * thetad,
         ),
         Mistake(
+            "momentum of the radius",
+            "That is the momentum that belongs to ṙ. Which velocity were you asked about?",
+            lambda m, rd: m * rd,
+        ),
+        Mistake(
             "energy not differentiated",
             "That is the kinetic energy. One step remains.",
             lambda m, r, rd, thetad: m * (rd**2 + (r * thetad) ** 2) / 2,
@@ -61,8 +66,8 @@ ball_rates = Problem(
     mistakes=[
         Mistake(
             "acceleration for the momentum's rate",
-            "Your second rate is the acceleration. The balance is about momentum: does the mass "
-            "appear in it?",
+            "Your second rate is the acceleration, the rate of the velocity. At what rate does the "
+            "momentum change?",
             lambda m, c, g, P: (P / m, g + _drag(c, P / m) / m),
         ),
         Mistake(
@@ -89,6 +94,12 @@ ball_rates = Problem(
             "You work out the drag for each axis on its own, so it would change if the axes were "
             "turned. It depends on the speed, the length of the whole velocity.",
             lambda m, c, g, P: (P / m, m * g - c * abs(P / m) * P / m),
+            reread=FORCES,
+        ),
+        Mistake(
+            "linear drag",
+            "Your drag is in proportion to the speed. How does the drag of the air grow?",
+            lambda m, c, g, P: (P / m, m * g - c * P / m),
             reread=FORCES,
         ),
         Mistake(
@@ -125,6 +136,12 @@ terminal_speed = Problem(
             "g taken for a force",
             "You balance the drag against g, which is an acceleration. What is the ball's weight?",
             (9.81 / 0.01) ** 0.5,
+            reread=FORCES,
+        ),
+        Mistake(
+            "a half in the drag",
+            "Your drag has a factor ½, as in many books. Here the coefficient c includes it.",
+            (2 * 0.1 * 9.81 / 0.01) ** 0.5,
             reread=FORCES,
         ),
     ],
