@@ -182,7 +182,7 @@ class Scene:
         """Scroll here, and wait until the kernel has answered and the answer is drawn."""
         self.page.wait_for_function(
             """root => {
-                root.scrollIntoView({block: "center"});
+                root.scrollIntoView({block: "center", behavior: "instant"});
                 return root.ariaBusy === "false";
             }""",
             arg=self.root,
@@ -218,12 +218,13 @@ class Scene:
     def picture(self):
         return self.root.eval_on_selector("canvas", "canvas => canvas.toDataURL()")
 
-    def painted(self):
-        """How many pixels of the 3D picture are covered by something solid."""
+    def painted(self, alpha=255):
+        """How many pixels of the 3D picture are covered by something at least that opaque."""
         return self.root.eval_on_selector(
             "canvas",
-            """c => c.getContext("2d").getImageData(0, 0, c.width, c.height).data
-                .filter((value, i) => i % 4 === 3 && value === 255).length""",
+            """(c, alpha) => c.getContext("2d").getImageData(0, 0, c.width, c.height).data
+                .filter((value, i) => i % 4 === 3 && value >= alpha).length""",
+            alpha,
         )
 
     def text(self, selector):

@@ -103,7 +103,7 @@ def test_a_lecture_is_whole(site, visit, name):
     for scene in scenes(page):
         assert scene.text(".rbd-error") == ""
         if scene.root.query_selector("canvas"):
-            assert scene.painted() > 20, scene.text("figcaption")
+            assert scene.painted(alpha=180) > 20, scene.text("figcaption")
         if control := scene.root.query_selector(".rbd-controls input"):
             assert control.is_disabled() and "need Python" in scene.text(".rbd-notice")
             binder = scene.root.query_selector(".rbd-notice a").get_attribute("href")
@@ -145,16 +145,18 @@ def test_scenes_follow_the_theme(visit):
     page = visit(f"lectures/{LECTURES[0]}.html")
     scene = next(scenes(page))
 
-    def seen():
+    def picture_with_text_in(color):
         scene.settle()
-        return scene.root.evaluate("root => getComputedStyle(root).color"), scene.picture()
+        page.wait_for_function(
+            "([e, c]) => getComputedStyle(e).color === c", arg=[scene.root, color]
+        )
+        return scene.picture()
 
-    light = seen()
+    light = picture_with_text_in("rgb(34, 34, 34)")
     page.emulate_media(color_scheme="dark")
-    dark = seen()
-    assert (light[0], dark[0]) == ("rgb(34, 34, 34)", "rgb(238, 238, 238)") and light[1] != dark[1]
+    assert picture_with_text_in("rgb(238, 238, 238)") != light
     page.locator(".theme-toggle:visible").click()
-    assert seen() == light
+    assert picture_with_text_in("rgb(34, 34, 34)") == light
 
 
 def test_search_finds_lectures_and_functions(visit):

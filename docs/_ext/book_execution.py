@@ -48,6 +48,7 @@ def _run(path: Path) -> nbformat.NotebookNode:
         client.execute(cwd=folder, cleanup_kc=True)
     text = nbformat.writes(book)
     private = {folder: "lectures", LIBRARY: "rbdlab", Path(sys.prefix, "lib"): "…"}
+    private[Path(tempfile.gettempdir(), "ipykernel")] = "cells"  # as a traceback names them
     for place, shown in private.items():  # a lecture may print a path
         text = text.replace(json.dumps(str(place), ensure_ascii=False)[1:-1], shown)
     return nbformat.reads(text, 4)

@@ -12,10 +12,11 @@ import shutil
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import nbformat
 from book_execution import executed
+from docutils.nodes import make_id
 from nbclient.exceptions import CellExecutionError
 from sphinx.application import Sphinx
 from sphinx.errors import ConfigError, SphinxError
@@ -86,6 +87,12 @@ def adapt_outputs(book: nbformat.NotebookNode, scripts: Path) -> None:
             if view := output.get("data", {}).get(VIEW):
                 state = widgets.get(view["model_id"], {}).get("state", {})
                 output.data = {"text/html": still_widget(state, scripts)}
+            elif markup := output.get("data", {}).get("text/html"):  # a check says what to reread
+                output.data["text/html"] = re.sub(r'href="(\w+)\.ipynb#?([^"]*)', page_link, markup)
+
+
+def page_link(link: re.Match[str]) -> str:
+    return f'href="{link[1]}.html#{make_id(unquote(html.unescape(link[2])))}'
 
 
 def still_widget(state: dict[str, Any], scripts: Path) -> str:
