@@ -127,6 +127,12 @@ why_the_cat_turns = Problem(
             ["b"],
         ),
         Mistake(
+            "a turn cannot be undone",
+            "Played backwards, the wriggle passes through the same shapes with the opposite dq_j. "
+            "What does that do to each of the root's steps?",
+            ["c"],
+        ),
+        Mistake(
             "swimming in a vacuum",
             "Linear momentum is m times the velocity of the centre of mass, and so fixes its path. "
             "Only angular momentum is not the derivative of any position.",
@@ -161,6 +167,18 @@ hybrid_by_blocks = Problem(
             "Your free joints accelerate as if the prescribed ones did not. Which block of M "
             "carries q̈_p into the free joints' rows?",
             lambda M, c, qdd_p, tau_f: _with(M, c, qdd_p, _free(M, c, 0 * qdd_p, tau_f)),
+        ),
+        Mistake(
+            "bias left out of the free rows",
+            "Your free joints feel neither gravity nor the velocity terms. Which entries of c "
+            "belong to their rows?",
+            lambda M, c, qdd_p, tau_f: _with(M, c, qdd_p, _free(M, 0 * c, qdd_p, tau_f)),
+        ),
+        Mistake(
+            "bias left out of the prescribed rows",
+            "Your q̈_f is right, but your torques only accelerate the robot. What must the motors "
+            "give even when nothing accelerates?",
+            lambda M, c, qdd_p, tau_f: _with(M, 0 * c, qdd_p, _free(M, c, qdd_p, tau_f)),
         ),
         Mistake(
             "motors feel no reaction",
