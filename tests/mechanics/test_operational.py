@@ -1,5 +1,7 @@
 """Operational space against closed forms, Pinocchio, and what its inverse promises."""
 
+import lecture_run
+import nbformat
 import numpy as np
 import peers
 import pytest
@@ -118,3 +120,22 @@ def test_several_lost_directions_are_counted():
 def test_a_bad_task_is_refused(link, directions):
     with pytest.raises(ValueError, match=r"expected .*different"):
         rb.task_jacobian(models.arm(), np.ones(6), link, "body", directions)
+
+
+def test_the_lectures_controller_holds_the_tip_and_keeps_the_joints_near_the_posture():
+    """A posture law that is no true spring can follow the target while the spare joints wind up."""
+    (path,) = [path for path in lecture_run.LECTURES if path.name.startswith("14_")]
+    names = {"np": np, "rb": rb}
+    for cell in nbformat.read(path, 4).cells:
+        if any(text in cell.source for text in ("position = {", "arm4, home =", "def follow(")):
+            exec(cell.source, names)
+    arm, home, t = names["arm4"], names["home"], np.linspace(0, 8, 81)
+    for w, swing in (0.5, 0), (3, 0), (0.5, 1), (5, 1):
+
+        def tau(t, q, qd, w=w, swing=swing):
+            return names["controller"](t, q, qd, w, swing, np.ones(2))
+
+        run = rb.simulate(arm, home, np.zeros(4), t, tau, control_dt=0.002)
+        tip = rb.forward_kinematics(arm, run.q[-1])["tip"][:3, 3]
+        assert np.linalg.norm(tip - names["target"](8, w)[0]) < 1.2e-3
+        assert 0.8 * swing < abs(run.q - home).max() < swing + 0.4

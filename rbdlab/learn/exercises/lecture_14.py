@@ -55,6 +55,18 @@ mass_along = Problem(
             "into an acceleration?",
             lambda M, J, u: u @ J @ M @ J.T @ u,
         ),
+        Mistake(
+            "J M Jᵀ taken for Λ",
+            "You take J M Jᵀ for Λ. But J carries accelerations to the tip, not inertias: which "
+            "matrix turns a torque into an acceleration?",
+            lambda M, J, u: 1 / (u @ inv(J @ M @ J.T) @ u),
+        ),
+        Mistake(
+            "pseudo-inverse used",
+            "You move M to the tip with the pseudo-inverse of J. That forces one choice of joint "
+            "motion on the arm, which a free arm does not make. Follow the push instead.",
+            lambda M, J, u: 1 / (u @ inv(pinv(J).T @ M @ pinv(J)) @ u),
+        ),
     ],
 )
 
@@ -74,7 +86,7 @@ quiet_torque = Problem(
         ),
         Mistake(
             "projected like a velocity",
-            "You apply 1 − J̄ J, which is for joint rates. A torque is a covector: what does that "
+            "You apply I − J̄ J, which is for joint rates. A torque is a covector: what does that "
             "do to the matrix?",
             lambda M, J, tau: tau - _J_bar(M, J) @ J @ tau,
         ),
