@@ -50,6 +50,12 @@ lopsided_regressor = Problem(
             lambda q, qd, qdd: _row(q, qd, qdd) * [1, -1, 1, 1, 1],
         ),
         Mistake(
+            "sine and cosine swapped",
+            "Your gravity entries have changed places. At q = 0, which of x and z gives the weight "
+            "a lever about the y axis?",
+            lambda q, qd, qdd: _row(q, qd, qdd)[[0, 2, 1, 3, 4]],
+        ),
+        Mistake(
             "friction helps the motor",
             "With your signs, friction lowers the torque that a motion needs. Friction acts "
             "against q̇, so in which direction must the motor push to overcome it?",
@@ -142,6 +148,12 @@ fit_with_errors = Problem(
             lambda Y, tau: _fit(Y, tau, power=1),
         ),
         Mistake(
+            "σ left out",
+            "Your standard errors would be the same for a noisy sensor and a perfect one. Where in "
+            "the recording does the size of the noise show?",
+            lambda Y, tau: (_fit(Y, tau)[0], np.sqrt(np.linalg.inv(Y.T @ Y).diagonal())),
+        ),
+        Mistake(
             "diagonal inverted",
             "You invert the diagonal of YᵀY. That is the error that each parameter would have if "
             "all the others were known. Invert the matrix first.",
@@ -169,6 +181,14 @@ acceleration_noise = Problem(
             "You add the three readings' standard deviations, 1 + 2 + 1. For independent errors, "
             "which quantities add?",
             lambda bits, rate: 2 * np.pi / 2**bits / np.sqrt(12) * 4 * rate**2,
+        ),
+        *(
+            Mistake(
+                f"count in {unit}",
+                f"Your count is measured in {unit}. How many radians has one turn?",
+                lambda bits, rate, turn=turn: turn / 2**bits / np.sqrt(2) * rate**2,
+            )
+            for unit, turn in (("turns", 1), ("degrees", 360))
         ),
         Mistake(
             "differentiated once",
