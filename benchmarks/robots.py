@@ -80,7 +80,7 @@ def for_modern_robotics(model: rb.Model) -> tuple[Any, ...]:
 
 
 def for_mujoco(model: rb.Model, dt: float) -> Any:
-    """The same bodies and joints for MuJoCo, with RK4 and without contacts, limits or damping."""
+    """The same bodies and joints for MuJoCo, with RK4 and without contacts or limits."""
     import mujoco
 
     spec = mujoco.MjSpec()
@@ -88,7 +88,8 @@ def for_mujoco(model: rb.Model, dt: float) -> Any:
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_RK4
     spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
     spec.option.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
-    spec.compiler.balanceinertia, spec.compiler.boundinertia = True, 1e-9
+    spec.compiler.balanceinertia = True
+    spec.compiler.boundmass = spec.compiler.boundinertia = 1e-9
     types = {"revolute": "HINGE", "prismatic": "SLIDE", "free": "FREE"}
     made = {rb.GROUND: spec.worldbody}
     for i, body in enumerate(model.bodies):
@@ -105,4 +106,6 @@ def for_mujoco(model: rb.Model, dt: float) -> Any:
         )
         kind = getattr(mujoco.mjtJoint, f"mjJNT_{types[body.joint.kind]}")
         made[i].add_joint(type=kind, axis=body.joint.S[:3, 0] + body.joint.S[3:, 0])
-    return spec.compile()
+    theirs = spec.compile()
+    theirs.dof_damping = [body.damping for body in model.bodies for _ in range(body.joint.nv)]
+    return theirs

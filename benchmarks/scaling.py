@@ -3,6 +3,7 @@
 import contextlib
 import subprocess
 import sys
+import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 
@@ -47,7 +48,7 @@ def states() -> Iterator[list[str]]:
         size = every(x, x, x).nbytes
         extra = tracemalloc.get_traced_memory()[1] - size
         tracemalloc.stop()
-        alone, shared = side_by_side((one, x, x, x), (every, x, x, x))
+        alone, shared = side_by_side((one, x, x, x), (every, x, x, x), clock=time.perf_counter)
         times = duration(alone / n), duration(shared / n), ratio(alone, shared)
         yield [f"{n:,}", *times, f"{figure(extra / 1e6)} MB"]
 

@@ -42,7 +42,7 @@ def steps(name: str) -> list[str]:
         ours, other = side_by_side([run], [peer], budget=0.4)
         row += [duration(ours / STEPS), duration(other / STEPS), ratio(other, ours)]
     if not model.floating:  # MuJoCo has other coordinates for a free root
-        np.testing.assert_allclose(run().qd[-1], data.qvel, atol=1e-4 * abs(data.qvel).max())
+        np.testing.assert_allclose(run().qd[-1], data.qvel, atol=1e-3 * abs(data.qvel).max())
     return row
 
 

@@ -1,13 +1,19 @@
 """How every part times things and prints them."""
 
 import math
+import sys
 import time
 import timeit
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+#: Processor time leaves out other programs' turns, but is too coarse on Windows.
+CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
 
-def side_by_side(*calls: Sequence[Any], budget: float = 0.1) -> list[float]:
+
+def side_by_side(
+    *calls: Sequence[Any], budget: float = 0.1, clock: Callable[[], float] = CLOCK
+) -> list[float]:
     """Seconds for each call, a function and its arguments: the least of many short runs.
 
     Other work can only lengthen a run. The calls take turns, so that all meet the same machine.
@@ -15,9 +21,12 @@ def side_by_side(*calls: Sequence[Any], budget: float = 0.1) -> list[float]:
     timers = []
     for function, *args in calls:
         names = {f"a{k}": arg for k, arg in enumerate(args)}
-        timers.append(timeit.Timer(f"f({', '.join(names)})", globals={"f": function, **names}))
-    least = [min(timer.repeat(2, 1)) for timer in timers]
+        timers.append(timeit.Timer(f"f({', '.join(names)})", "", clock, {"f": function, **names}))
+    least = [max(min(timer.repeat(2, 1)), 1e-6) for timer in timers]
     numbers = [max(1, int(5e-4 / seconds)) for seconds in least]
+    least = [
+        seconds if number == 1 else math.inf for seconds, number in zip(least, numbers, strict=True)
+    ]
     end = time.perf_counter() + budget * len(calls)
     while time.perf_counter() < end:
         for k, (timer, number) in enumerate(zip(timers, numbers, strict=True)):
