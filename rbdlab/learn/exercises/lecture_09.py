@@ -7,6 +7,7 @@ import numpy as np
 from rbdlab import inertia
 from rbdlab.learn.draw import Draw
 from rbdlab.learn.problem import Mistake, Problem
+from rbdlab.learn.slips import ORDER, swap
 from rbdlab.numerics.anynumber import Array
 from rbdlab.se3 import Ad, ad, inv
 from rbdlab.tree.kinematics import forward_kinematics
@@ -224,12 +225,12 @@ def _pressing(draw: Draw) -> dict[str, Any]:
     return {"model": model, **draw.state(model), "link": "link2", "f_s": 10 * draw.vector()}
 
 
-def _holding(force: Any) -> Any:
+def _holding(force: Any, wrench: Any = lambda H, f: _linear(f)) -> Any:
     """The torques at rest when the library is told of `force(R_s_link, f_s)` on the link."""
 
     def answer(model: Model, q: Array, link: str, f_s: Array) -> Array:
-        R, rest = forward_kinematics(model, q)[link][:3, :3], np.zeros(model.nv)
-        return rnea(model, q, rest, rest, {link: _linear(force(R, f_s))}).tau
+        H, rest = forward_kinematics(model, q)[link], np.zeros(model.nv)
+        return rnea(model, q, rest, rest, {link: wrench(H, force(H[:3, :3], f_s))}).tau
 
     return answer
 
@@ -261,6 +262,17 @@ press_on_a_wall = Problem(
             "axes are its components?",
             _holding(lambda R, f: f),
         ),
+        Mistake(
+            "external force at the world's origin",
+            "You transform (0, f) as a wrench in {s}, which is a force through the origin of {s}. "
+            "This one acts at the link's origin.",
+            _holding(lambda R, f: -f, lambda H, f: Ad(H).T @ _linear(f)),
+        ),
+        Mistake(
+            "(f, τ) order",
+            f"Your force stands where the torque belongs. {ORDER}",
+            _holding(lambda R, f: -R.T @ f, lambda H, f: swap(_linear(f))),
+        ),
         *(
             Mistake(
                 "external force turned the wrong way",
@@ -287,7 +299,7 @@ true_acceleration = Problem(
     mistakes=[
         Mistake(
             "trick's acceleration taken for the true one",
-            "That is what an accelerometer would go by. By it, a robot at rest accelerates upward.",
+            "That is relative to free fall. By it, a robot at rest accelerates upward.",
             lambda A: A,
         ),
         Mistake(
