@@ -50,10 +50,14 @@ mass_from_rnea = Problem(
                 lambda model, q: mass_matrix(model, q) + gravity_torque(model, q),
             )
         ),
-        Mistake(
-            "joint moving as well as accelerating",
-            "You give the joint a rate as well as an acceleration, which adds centrifugal terms.",
-            _moving_too,
+        *(
+            Mistake(
+                "joint moving as well as accelerating",
+                "You give the joint a rate as well as an acceleration, which adds centrifugal "
+                "terms.",
+                answer,
+            )
+            for answer in (_moving_too, lambda model, q: _moving_too(model, q).T)
         ),
     ],
 )
@@ -114,13 +118,13 @@ joint_accelerations = Problem(
 )
 
 
-def _welding(move: Any, root_first: bool = False) -> Any:
+def _welding(move: Any, root_first: bool = False, ground: int | None = GROUND) -> Any:
     """The composite inertias, when `move(Ad_i_p, I)` takes an inertia to the parent."""
 
     def answer(model: Model, q: Array) -> Array:
         I_C = [body.I for body in model.bodies]
         for i, body in enumerate(model.bodies) if root_first else model.leaves_first():
-            if (p := body.parent) != GROUND:
+            if (p := body.parent) != ground:
                 I_C[p] = I_C[p] + move(Ad(inv(body.pose_in_parent(q[body.q]))), I_C[i])
         return np.array(I_C)
 
@@ -170,6 +174,12 @@ composite_inertias = Problem(
             "be complete before it is added to its parent.",
             _welding(lambda X, I: X.T @ I @ X, root_first=True),
         ),
+        Mistake(
+            "ground taken for the last body",
+            "Your last body has the whole robot added to it. The root's parent is -1, and what "
+            "does that index mean in a list?",
+            _welding(lambda X, I: X.T @ I @ X, ground=None),
+        ),
     ],
 )
 
@@ -207,6 +217,17 @@ felt_inertia = Problem(
             "What you subtract is an inertia squared. How far the joint gives way depends on the "
             "inertia about its axis.",
             lambda I_A, S: I_A - I_A @ S @ S.T @ I_A,
+        ),
+        Mistake(
+            "D not inverted",
+            "You multiply by D. The more inertia there is about the joint's axis, the less the "
+            "joint gives way.",
+            lambda I_A, S: I_A - I_A @ S @ (S.T @ I_A @ S) @ S.T @ I_A,
+        ),
+        Mistake(
+            "D inverted entry by entry",
+            "`1 / D` inverts each entry of D. That is its inverse only for a single column of S.",
+            lambda I_A, S: I_A - I_A @ S @ (1 / (S.T @ I_A @ S)) @ S.T @ I_A,
         ),
         Mistake(
             "only what gives way",
