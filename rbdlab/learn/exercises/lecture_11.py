@@ -36,6 +36,11 @@ dh_pose = Problem(
             lambda theta, d, a, alpha: se3.pose(so3.from_rpy(alpha, 0, theta), [a, 0, d]),
         ),
         Mistake(
+            "elementwise product",
+            "You multiply poses entry by entry. In NumPy, the matrix product is `@`, not `*`.",
+            lambda theta, d, a, alpha: _screw(Z, theta, d) * _screw(X, alpha, a),
+        ),
+        Mistake(
             "a and d exchanged",
             "You have exchanged the two lengths. Which of a and d runs along the joint's axis?",
             lambda theta, d, a, alpha: _screw(Z, theta, a) @ _screw(X, alpha, d),
@@ -65,7 +70,7 @@ urdf_inertial = Problem(
         Mistake(
             "J turned the wrong way",
             "You compute Rᵀ J R. Read the product from the right: it must first take ω from the "
-            "link's axes into the inertial frame's. Does R do that, or Rᵀ?",
+            "link's axes into those in which J is given. Does R do that, or Rᵀ?",
             lambda m, xyz, rpy, J: _turned(m, xyz, so3.from_rpy(*rpy).T, J),
         ),
         Mistake(
