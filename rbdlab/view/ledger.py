@@ -67,7 +67,7 @@ def ledger(lines: Sequence[Line], heads: Sequence[str] = (), digits: int | None 
 
 
 def heat_map(M: Floats, shown: Any, marks: Any) -> str:
-    """A matrix too large for its numbers: darker for larger entries, over four powers of ten."""
+    """A matrix too large for its numbers: stronger for larger entries, over four powers of ten."""
     n = len(M)
     relative = np.abs(M) / (np.abs(M).max() or 1)
     shade = np.clip(np.log10(relative + 1e-300) + 5, 0, 4.5).astype(int)
@@ -80,9 +80,7 @@ def heat_map(M: Floats, shown: Any, marks: Any) -> str:
     paths = [squares(shown & (shade == k), f"{fill}{0.12 + 0.22 * k:.2f}") for k in range(5)]
     paths.append(squares(marks, f"fill:{css('highlight')}"))
     frame = "width:150px;height:150px;flex:none;border:1px solid var(--rbd-soft)"
-    key = (
-        f'<span style="{SMALL}">Each shade darker is ten times larger. Blank is zero so far.</span>'
-    )
+    key = f'<span style="{SMALL}">A stronger blue is ten times larger. Blank is zero so far.</span>'
     return (
         f'<div style="display:flex;gap:8px;align-items:center">{mathml("M =")}'
         f'<svg viewBox="0 0 {n} {n}" style="{frame}">{"".join(paths)}</svg>{key}</div>'

@@ -121,7 +121,9 @@ class MechanicsGlyphs(Solids):
             color, opacity = "grey" if color is None else color, 0.25 * opacity
         bare = not any(link.shapes for link in model.links.values())
         for name, link in model.links.items():
-            paint, alpha = lit.get(name, color), opacity * (0.15 if name in faded else 1)
+            paint, alpha = lit.get(name, color), opacity
+            if name in faded:  # not in its own colour, which may be that of the background
+                paint, alpha = "body" if paint is None else paint, min(0.5 * opacity, 0.25)
             self.solid(link.shapes, poses[name], paint, opacity=alpha)
             if bare:
                 ends = [H[:, :3, 3] for k, H in poses.items() if model.links[k].parent == name]

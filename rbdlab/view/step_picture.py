@@ -31,6 +31,8 @@ class Picture:
 
     def __init__(self, at: Setting) -> None:
         self.at = at
+        shapes = (shape for link in at.model.links.values() for shape in link.shapes)
+        self.meshes = any(shape.kind == "mesh" for shape in shapes)
         whole = Scene()
         links = whole.robot(at.model, at.q)
         whole.points([H[:3, 3] for H in links.values()])
@@ -65,7 +67,9 @@ class Picture:
                 ends = point - 0.7 * size * direction, point + 0.7 * size * direction
                 scene.segment(*ends, dashed=True, width=0.6, pose=here)
         if step.quantity == "I_C":
-            scene.inertia(step.value, here, f"{step.value[5, 5]:.3g} kg")
+            mass, com, _ = inertia.to_com(step.value)
+            scene.inertia(step.value, here, opacity=0.18)
+            scene.label(com, f"{mass:.3g} kg", pose=here)
         if step.quantity == "I_A":
             self._apparent_mass(scene, step.value[3:, 3:], here, size)
         arrows = list(step.arrows)
@@ -85,9 +89,10 @@ class Picture:
         scene.robot(
             model,
             self.at.q,
+            "body" if self.meshes else None,  # a maker's black or white is lost in one theme
             highlight={link: LIT for link, body in carrier.items() if body in lit},
             fade=[link for link, body in carrier.items() if i is not None and body not in plain],
-            opacity=0.55,
+            opacity=0.35 if self.meshes else 0.55,  # arrows must show through a mesh's many walls
         )
 
     def _apparent_mass(self, scene: Scene, mass: Floats, pose: Floats, size: float) -> None:

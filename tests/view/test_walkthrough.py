@@ -51,6 +51,19 @@ def test_a_pendulum_at_rest_has_true_accelerations_first():
         assert "(19.62)" in shown(widget)
 
 
+def test_bodies_not_yet_visited_can_be_seen():
+    widget = view.step_through(models.spatial_arm(), step=1)
+    solids = [item for item in widget.content["items"].values() if item["kind"] == "solid"]
+    assert 0.2 < min(item["opacity"] for item in solids) < solids[0]["opacity"] / 2
+
+
+def test_a_mimic_joint_is_said_to_share_its_column():
+    model = every_joint(np.random.default_rng(0), mimic=True)
+    widget = view.step_through(model, algorithm="crba")
+    said = ["share a row and a column" in shown(widget) for _ in walk(widget)]
+    assert any(said) and not all(said)
+
+
 def test_the_mass_matrix_fills_in():
     model, counts = models.branched_tree(), []
     widget = view.step_through(model, [0.1, 0.2, 0.3, 0.4, 0.5], algorithm="crba")

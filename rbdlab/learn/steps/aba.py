@@ -96,7 +96,7 @@ def _joint(at: Setting, i: int, result: ABA, tau: Array) -> Step:
     body = at.model.bodies[i]
     S, qdd = body.joint.S, result.qdd[body.v]
     carried, symbol = result.A[i] - S @ qdd, rf"\ddot q_{{{i}}}"
-    S_T, A_carried = rf"S_{{{i}}}^\top", rf"\mathcal{{A}}'_{{{i}}}"
+    S_T, A_carried = rf"S_{{{i}}}^\top", rf"\mathcal{{A}}_{{{i}}}\text{{′}}"
     return Step(
         "accelerations",
         i,

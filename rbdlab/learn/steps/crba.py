@@ -64,6 +64,8 @@ def _column(at: Setting, i: int, result: CRBA, Ad_s: dict[int, Array]) -> Iterat
         )
         if F.shape[1] > 1 or S.shape[1] > 1:
             text += " The rows and arrows are for each joint's first coordinate."
+        if at.shares_motor(i) or at.shares_motor(j):
+            text += " Joints that mimic each other share a row and a column, where this is added."
         yield Step(
             "columns",
             i,

@@ -60,9 +60,9 @@ def _pose(at: Setting, i: int, result: RNEA) -> Step:
 
 
 def _acceleration(at: Setting, i: int, result: RNEA, qdd: Array) -> Step:
-    text = "The rate of that twist. The last term is there because the parent moves the axis."
+    text = "The rate of its twist. The last term is there because the parent moves the axis."
     if at.model.bodies[i].parent == GROUND:
-        text = "The rate of that twist. The last term is zero: the ground holds the axis still."
+        text = "The rate of its twist. The last term is zero: the ground holds the axis still."
     fields = at.motion(i, "acceleration", "A", result.A)
     terms = at.acceleration_terms(i, result, qdd)
     return Step("forward", i, text, ("A[i] =",), terms=terms, **fields)
@@ -117,7 +117,7 @@ def _torque(at: Setting, i: int, result: RNEA) -> Step:
     motor = motor_wrench(body.joint.S, F)
     text = "The motor gives the part along the joint's motion. The bearing takes the rest."
     axis = [Term(f"S_{{{i}}}", "axis", body.joint.S[:, 0])] if body.joint.nv == 1 else []
-    if sum(other.v == body.v for other in at.model.bodies if at.model.has_mimics) > 1:
+    if at.shares_motor(i):
         text += " Joints that mimic each other share a motor, so their torques add up."
     return Step(
         "backward",

@@ -113,6 +113,11 @@ class Setting:
             last = self.children[last][-1]
         return range(i + 1, last + 1)
 
+    def shares_motor(self, i: int) -> bool:
+        """Whether joint `i` mimics another, or is mimicked."""
+        bodies = self.model.bodies
+        return self.model.has_mimics and sum(other.v == bodies[i].v for other in bodies) > 1
+
     def opening(self, A_ground: Array, given: str, value: Array) -> Step:
         """The step before the first pass."""
         text = (
