@@ -21,7 +21,7 @@ from rbdlab.compiled.lowering import lower
 from rbdlab.compiled.program import Program, ancestors, operands
 from rbdlab.compiled.text import Vectors
 
-PART_LENGTH = 500
+PART_LENGTH = 1000
 MOST_ZEROS = 100  # of the outputs; with more, all outputs are cleared at once
 MOST_STORES = 4  # of one node; further ones are nodes of their own
 PADDING = 8  # numbers: the sine routine works on whole vectors, and none is wider
