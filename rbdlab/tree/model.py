@@ -147,7 +147,7 @@ class Model:
         """The q with every joint at rest position: zeros, and (0, 0, 0, 1) for a quaternion."""
         return array([x for body in self.joints.values() for x in body.joint.neutral])
 
-    def random_q(self, rng: np.random.Generator | int | None = None) -> Array:
+    def random_q(self, rng: "np.random.Generator | int | None" = None) -> Array:
         """A random q, within the joints' limits where they have some."""
         rng = np.random.default_rng(rng)
         q = rng.uniform(-np.pi, np.pi, self.nq)
