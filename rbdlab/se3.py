@@ -30,7 +30,9 @@ def translation(xi: ArrayLike) -> Array:
 
 
 def _stack(A: Array, b: Array, corner: int) -> Array:
-    return np.concatenate((np.concatenate((A, b[:, None]), axis=1), [[0, 0, 0, corner]]))
+    M = np.zeros((4, 4), dtype=np.result_type(A, b))
+    M[:3, :3], M[:3, 3], M[3, 3] = A, b, corner
+    return M
 
 
 def split(H: ArrayLike) -> tuple[Array, Array]:

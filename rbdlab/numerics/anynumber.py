@@ -43,8 +43,14 @@ def zeros(shape: int | tuple[int, ...]) -> Array:
 
 
 def block(A: Array, B: Array, C: Array, D: Array) -> Array:
-    """The matrix [[A, B], [C, D]], several times sooner than `np.block` builds it."""
-    return np.concatenate((np.concatenate((A, B), axis=1), np.concatenate((C, D), axis=1)))
+    """[[A, B], [C, D]] of four squares of one size, much sooner than `np.block` builds it."""
+    return np.concatenate((A, B, C, D)).take(_block_order(len(A)))
+
+
+@cache
+def _block_order(n: int) -> Array:
+    A, B, C, D = np.arange(4 * n * n).reshape(4, n, n)
+    return np.block([[A, B], [C, D]])
 
 
 def _elementary(name: str) -> Callable[[Number], Number]:
