@@ -55,6 +55,8 @@ def prepare(folder: Path, notebook: str, options: list[str]) -> ServerApp:
             root_dir=str(folder), ip="localhost", kernel_spec_manager_class=ThisPython
         ),
         LabApp=Config(lab_settings(notebook)),
+        # Unencrypted, a kernel's outputs can be read by every other user of the machine.
+        MappingKernelManager=Config(transport_encryption="auto"),
         LanguageServerManager=Config(autodetect=False),  # the search starts npm, R and Julia
     )
     paths = [os.environ.get("JUPYTER_CONFIG_PATH"), str(PAGE_CONFIG)]

@@ -117,6 +117,7 @@ def test_the_server_despite_a_users_own_jupyter_setup(tmp_path):
         with pytest.raises(HTTPError, match="403"):
             server.open("api/contents", token="wrong")
         assert server.evaluate("__import__('sys').prefix") == repr(sys.prefix)
+        assert server.evaluate("bool(get_ipython().kernel.parent.curve_secretkey)") == "True"
 
 
 @unix
