@@ -29,6 +29,12 @@ product_cost = Problem(
             "That is the cost of one column of the result. How many columns does it have?",
             lambda m, n: m * (2 * n - 1),
         ),
+        Mistake(
+            "sizes exchanged",
+            "Your dot products have the wrong length. Which size do the two matrices share, and "
+            "which two does the result have?",
+            lambda m, n, p: m * n * (2 * p - 1),
+        ),
     ],
 )
 
@@ -62,6 +68,11 @@ nonzero_entries = Problem(
             "diagonal counted twice",
             "You double every entry that CRBA visits. Which of them are their own mirror image?",
             lambda parents: 2 * sum(_depths(parents)),
+        ),
+        Mistake(
+            "diagonal left out",
+            "You count the pairs of different joints. Does a joint feel its own acceleration?",
+            lambda parents: 2 * (sum(_depths(parents)) - len(parents)),
         ),
         Mistake(
             "only neighbours coupled",
@@ -100,6 +111,11 @@ end_stop = Problem(
             "lower stop missing",
             "Your joints are stopped at +1 rad, and pass freely through −1 rad.",
             lambda q: -100 * np.maximum(q - 1, 0),
+        ),
+        Mistake(
+            "both stops push one way",
+            "Your upper stop is right. Which way must the spring push a joint below −1 rad?",
+            lambda q: -100 * np.maximum(abs(q) - 1, 0),
         ),
         Mistake(
             "lower stop measured from the upper",
@@ -141,6 +157,16 @@ state_matrix = Problem(
             "inverse on the wrong side",
             "You compute K M⁻¹. From which side must you multiply M δq̈ to leave δq̈ alone?",
             lambda M, K, D: _state_matrix(-K @ np.linalg.inv(M), -D @ np.linalg.inv(M)),
+        ),
+        Mistake(
+            "springs and dampers exchanged",
+            "Your lower blocks have changed places. Which half of x does K multiply?",
+            lambda M, K, D: _state_matrix(-np.linalg.inv(M) @ D, -np.linalg.inv(M) @ K),
+        ),
+        Mistake(
+            "product entry by entry",
+            "`*` multiplies entry by entry. The product of two matrices is `@`.",
+            lambda M, K, D: _state_matrix(-np.linalg.inv(M) * K, -np.linalg.inv(M) * D),
         ),
         Mistake(
             "division entry by entry",
