@@ -4,8 +4,8 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache, partial
-from typing import Any, Literal
+from functools import lru_cache, partial, wraps
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from rbdlab.learn.draw import Draw
 Kind = Literal["value", "function", "expression", "choice", "written"]
 Reread = tuple[int, str] | str
 """(lecture number, section heading), or free text for a source outside the course."""
+T = TypeVar("T")
 _PLACEHOLDER = re.compile(r"<<(\w+)>>")
 
 
@@ -134,11 +135,32 @@ def call(definition: Any, values: Mapping[str, Any]) -> Any:
     """Call one of a problem's functions with the values that it names. A constant is itself."""
     if not (inspect.isroutine(definition) or isinstance(definition, partial)):
         return definition
-    names = _parameters(definition)
+    code = getattr(definition, "__code__", None)  # spares `signature` the many passing lambdas
+    takes_all = (
+        code and code.co_flags & inspect.CO_VARKEYWORDS and not hasattr(definition, "__wrapped__")
+    )
+    names = None if takes_all else _parameters(definition)
     return definition(**{k: fresh(v) for k, v in values.items() if names is None or k in names})
 
 
-@cache
+def remembered(function: Callable[..., T]) -> Callable[..., T]:
+    """For work that an answer and its mistakes share. The result must not be written into."""
+
+    @lru_cache(8)
+    def slot(*key: Any) -> list[T]:
+        return []
+
+    @wraps(function)
+    def shared(*arguments: Any) -> T:
+        kept = slot(*((x.shape, *x.flat) if isinstance(x, np.ndarray) else x for x in arguments))
+        if not kept:
+            kept.append(function(*arguments))
+        return kept[0]
+
+    return shared
+
+
+@lru_cache(1024)
 def _parameters(function: Callable[..., Any]) -> frozenset[str] | None:
     parameters = inspect.signature(function).parameters
     takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters.values())

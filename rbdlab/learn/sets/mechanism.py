@@ -35,11 +35,11 @@ def own_arm(draw: Draw) -> dict[str, Any]:
     }
 
 
-def arm_model(lengths: Array, masses: Array, rods: Array, axes: Array, at: Any = None) -> Model:
-    """Of uniform thin rods, or of point masses `at` that fraction of each rod."""
+def arm_model(lengths: Array, masses: Array, rods: Array, axes: Array) -> Model:
+    """Of uniform thin rods."""
     links, parent, origin = [], None, np.zeros(3)
     for i, (m, end, axis) in enumerate(zip(masses, rods * lengths[:, None], axes, strict=True), 1):
-        I = inertia.rod(m, [0, 0, 0], end) if at is None else inertia.point(m, at * end)
+        I = inertia.rod(m, [0, 0, 0], end)
         links.append(Link(f"rod{i}", parent, joints.revolute(axis), origin, I))
         parent, origin = f"rod{i}", end
     return Model(links, name="arm")

@@ -1,13 +1,13 @@
 """Set 4: trees of bodies, RNEA and the equation of motion (lectures 09 to 11)."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rbdlab import inertia, se3
 from rbdlab.learn.draw import Draw
-from rbdlab.learn.problem import Mistake, Problem
+from rbdlab.learn.problem import Mistake, Problem, remembered
 from rbdlab.learn.problem_set import ProblemSet
 from rbdlab.learn.sets import sections
 from rbdlab.learn.sets.mechanism import CAPTION, G, X, Y, Z, arm_model, draw_arm, own_arm
@@ -15,9 +15,10 @@ from rbdlab.learn.sets.repair import Fault, repair_problem
 from rbdlab.numerics.anynumber import Array
 from rbdlab.se3 import Ad, ad, coAd, inv
 from rbdlab.so3 import tilde
-from rbdlab.tree.dynamics import inverse_dynamics
 from rbdlab.tree.model import GROUND, Model
-from rbdlab.tree.rnea import rnea
+from rbdlab.tree.rnea import RNEA, rnea
+
+_arm_model, _passes = remembered(arm_model), remembered(rnea)
 
 
 def _holding(
@@ -87,21 +88,25 @@ def _moving_arm(draw: Draw) -> dict[str, Any]:
     return own_arm(draw) | {name: draw.vector(3, *size, 1) for name, size in motion.items()}
 
 
-def _model(given: dict[str, Any], at: float | None = None) -> Model:
-    return arm_model(given["lengths"], given["masses"], given["_rods"], given["_axes"], at)
+def _model(given: dict[str, Any]) -> Model:
+    return _arm_model(given["lengths"], given["masses"], given["_rods"], given["_axes"])
 
 
-def _torques(given: dict[str, Any], at: float | None = None) -> Array:
-    return inverse_dynamics(_model(given, at), given["q"], given["qd"], given["qdd"])
+def _needed(I: Array, found: RNEA, i: int) -> Array:
+    """The wrench that the inertia `I` needs, to move with body `i`."""
+    return I @ found.A[i] - ad(found.V[i]).T @ I @ found.V[i]
 
 
-def _centred(**given: Any) -> Array:
-    model, halves = _model(given), given["_rods"] * given["lengths"][:, None] / 2
-    links = [
-        replace(link, inertia=inertia.rod(m, -half, half))
-        for link, m, half in zip(model.links.values(), given["masses"], halves, strict=True)
-    ]
-    return inverse_dynamics(Model(links), given["q"], given["qd"], given["qdd"])
+def _torques(given: dict[str, Any], link: Callable[[float, Array], Array] | None = None) -> Array:
+    """`link` gives another inertia than a rod's, from the mass and the rod's far end."""
+    found = _passes(_model(given), given["q"], given["qd"], given["qdd"])
+    if link is None:
+        return found.tau.copy()
+    F, tau = np.zeros(6), np.zeros(3)
+    for i in 2, 1, 0:
+        F = F + _needed(link(given["masses"][i], given["_rods"][i] * given["lengths"][i]), found, i)
+        tau[i], F = given["_axes"][i] @ F[:3], coAd(found.H[i]) @ F
+    return tau
 
 
 build = Problem(
@@ -127,19 +132,19 @@ build = Problem(
             "inertia about the wrong point",
             "Your rods are centred on their joints. A link's inertia is expressed in the link's "
             "frame, and the rod only starts there.",
-            _centred,
+            lambda **given: _torques(given, lambda m, end: inertia.rod(m, -end / 2, end / 2)),
             reread=sections.INERTIA_TRANSFORM,
         ),
         Mistake(
             "rods taken for point masses",
             "Your links are point masses at the rods' middles. A rod also resists turning about "
             "its middle.",
-            lambda **given: _torques(given, at=0.5),
+            lambda **given: _torques(given, lambda m, end: inertia.point(m, end / 2)),
         ),
         Mistake(
             "masses at the ends of the rods",
             "Your links are point masses at the rods' far ends. The mass is spread along them.",
-            lambda **given: _torques(given, at=1),
+            lambda **given: _torques(given, inertia.point),
         ),
     ],
 )
@@ -166,9 +171,8 @@ def _cut(
     move: Any = coAd,
 ) -> Array:
     """The joint's wrench, less what the `inner` part of the rod needs, moved to the middle."""
-    found = rnea(model, q, qd, qdd)
-    I, V = inertia.rod(inner * m, [0, 0, 0], end / 2), found.V[1]
-    return move(se3.translation(-end / 2)) @ (found.F[1] - I @ found.A[1] + ad(V).T @ I @ V)
+    found, I = _passes(model, q, qd, qdd), inertia.rod(inner * m, [0, 0, 0], end / 2)
+    return move(se3.translation(-end / 2)) @ (found.F[1] - _needed(I, found, 1))
 
 
 strain_gauge = Problem(
@@ -378,13 +382,18 @@ def world_rnea(model, q, qd, qdd):
 )
 
 
+@remembered
+def _adjoints(model: Model, q: Array) -> list[Array]:
+    return [Ad(inv(body.pose_in_parent(q[body.q]))) for body in model.bodies]
+
+
 def _on_deck(model: Model, q: Array, qd: Array, qdd: Array, V_deck: Array, Vd_deck: Array) -> Array:
     """RNEA, started from the deck's motion instead of from rest."""
     V, A = {GROUND: V_deck}, {GROUND: Vd_deck - np.array([0, 0, 0, *model.gravity])}
-    Ad_i_p, F, tau = {}, {GROUND: np.zeros(6)}, {}
+    Ad_i_p, F, tau = _adjoints(model, q), {GROUND: np.zeros(6)}, {}
     for i, body in enumerate(model.bodies):
         p, S = body.parent, body.joint.S
-        Ad_i_p[i], V_joint = Ad(inv(body.pose_in_parent(q[body.q]))), S @ qd[body.v]
+        V_joint = S @ qd[body.v]
         V[i] = Ad_i_p[i] @ V[p] + V_joint
         ad_V = ad(V[i])
         A[i] = Ad_i_p[i] @ A[p] + S @ qdd[body.v] + ad_V @ V_joint
