@@ -1,6 +1,7 @@
 """Takes a student's answer, runs it if it is a function, and keeps what came out as plain data."""
 
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -119,12 +120,12 @@ def _unsolved(question: Question, answer: Any) -> str:
 def _explain(error: BaseException) -> str:
     """The exception, with the last line of the student's own code that it passed through."""
     text = f"Your code raised `{type(error).__name__}`" + (f": {error}" if str(error) else ".")
-    package = str(Path(__file__).parents[1])
+    ours, pythons = Path(__file__).parents[1], Path(traceback.__file__).parent
+    others = (f"{ours}{os.sep}", f"{pythons}{os.sep}", "<frozen")
     own = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((package + "/", package + "\\", "<frozen"))
-        and "site-packages" not in frame.filename
+        if not frame.filename.startswith(others) and "site-packages" not in frame.filename
     ]
     if own:
         text += f"\nIt happened in line {own[-1].lineno}, in `{own[-1].name}`"

@@ -80,6 +80,11 @@ def shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
+def running_code() -> str | None:
+    """The cell that a Jupyter kernel is running."""
+    return getattr(shell(), "parent_header", {}).get("content", {}).get("code")
+
+
 def publish(bundle: dict[str, Any]) -> None:
     """Put a MIME bundle into the running cell's output. Outside IPython, do nothing."""
     if shell():

@@ -83,12 +83,9 @@ def _problem_cells(number: int, problem: Problem) -> list[dict[str, Any]]:
         cells = [_text(f"{text}\n\n{sample.statement}")]
         cells.append(_code(f'p{number} = hw.given("{name}", version={problem.version})'))
     if problem.kind == "written":
-        start = (
-            "Write below, in as many text cells as you need, with LaTeX between dollar signs. You "
-            f"may also paste a photo into a text cell.\n{records.WRITTEN_START.format(name)}"
-        )
+        start = f"{records.WRITTEN_ADVICE}\n{records.WRITTEN_START.format(name)}"
         cells = cells if problem.given or problem.is_personal else cells[:1]
-        locked = {"editable": False, "deletable": False}  # the grader looks between these two
+        locked = {"editable": False, "deletable": False}  # the grader looks for the first
         end = _text(f"{records.WRITTEN_END}\n\n---", **locked)
         return [*cells, _text(start, **locked), _text(records.WRITTEN_PROMPT), end]
     names = list(sample.trials[0])
@@ -133,6 +130,8 @@ def run(args: argparse.Namespace) -> int:
     try:
         problems = load(args.set)
         out = args.out or Path(f"{problems.name}.ipynb")
+        if out.suffix.lower() != ".ipynb":
+            raise HomeworkError(f"--out needs an .ipynb file, not {out}.")
         if out.exists() and not args.force:
             raise HomeworkError(f"{out} exists. Choose another --out, or replace it with --force.")
         if problems.closed and not args.roster:

@@ -16,7 +16,7 @@ from rbdlab.learn.judge import judge
 from rbdlab.learn.packing import ClosedSet
 from rbdlab.learn.pictures import Picture, picture_of
 from rbdlab.learn.problem import Question, fresh
-from rbdlab.learn.problem_set import HomeworkError, ProblemSet, load
+from rbdlab.learn.problem_set import HomeworkError, ProblemSet, identity, load
 
 NO_ID = (
     "This notebook has no ID, so it is not yours yet: its numbers are samples, and it earns no "
@@ -26,6 +26,17 @@ OWNER = (
     "This notebook belongs to `{}`. If that is not your ID, it is not yours and earns you nothing: "
     "correct `student` in the first code cell, and run all cells again."
 )
+OLD_ID = (
+    "`student` has changed, but this still runs under the former ID, and will not count. Run all "
+    "cells again."
+)
+OLD_NUMBERS = "You last fetched this problem's numbers under another ID. Run all cells again."
+EARLIER = (
+    "Your earlier answer to this problem still counts. It is lost when all cells run again, unless "
+    "one of them gives it."
+)
+
+_fetched: dict[tuple[str, str], str] = {}  # by set and problem: whose numbers the notebook holds
 
 
 class Homework:
@@ -43,6 +54,8 @@ class Homework:
     ) -> None:
         self.student, self.term = " ".join(str(student).split()), term
         self._results: dict[str, Result] = {}
+        self._records: dict[str, dict[str, Any]] = {}
+        self._typed = _typed_id()
         self._sheet: dict[str, tuple[Question, Picture | None]] = {}
         self._set: ProblemSet | None = None
         if isinstance(problems, ClosedSet):
@@ -85,6 +98,7 @@ class Homework:
 
     def _present(self, name: str, text: str) -> SimpleNamespace:
         question, picture = self._sheet[name]
+        _fetched[self.name, name] = identity(self.student)
         variable = f"p{list(self._sheet).index(name) + 1}"  # as the notebook calls it
         blocks = [text, "\n".join(f"- **{k}**: {v}" for k, v in question.choices.items())]
         if question.shown:
@@ -113,11 +127,27 @@ class Homework:
             result = Result(name, "recorded", message, notes=tuple(tried.notes))
         else:
             result = Result(name, tried.status, tried.message)
-        self._results[name] = result  # a failed attempt too: it may have replaced the cell's record
-        if tried.status == "answered" and not self.student:
-            result = replace(result, notes=(*result.notes, NO_ID))
         record = self._opening() | records.answer(question, tried)
+        if code := feedback.running_code():
+            record["cell"] = records.fingerprint(code)
+        is_answer, own = tried.status == "answered", identity(self.student)
+        if is_answer:
+            self._records[name] = record
+        elif name in self._records:  # a blank undoes no answer, though it may replace its output
+            record["answers"] = [self._records[name]]
+        if is_answer or name not in self._records:
+            self._results[name] = result
+        applies = {
+            NO_ID: is_answer and not own,
+            OLD_ID: is_answer and own and self._is_outdated(),
+            OLD_NUMBERS: is_answer and _fetched.get((self.name, name), own) != own,
+            EARLIER: "answers" in record,
+        }
+        result = replace(result, notes=(*result.notes, *filter(applies.get, applies)))
         return feedback.show(result, {records.MIME: record})
+
+    def _is_outdated(self) -> bool:
+        return self._typed == identity(self.student) != _typed_id()
 
     def score(self) -> "Score":
         """The points so far, and what is still open."""
@@ -143,7 +173,12 @@ class Homework:
         summary = f"Still open: {', '.join(still_open)}." if still_open else "Nothing is open."
         if self._set:
             summary = f"{earned:g} of {possible:g} checked points so far. {summary}"
-        return Score(self.student, earned if self._set else None, still_open, rows, summary)
+        if any(name not in self._results for name in still_open):
+            summary += " Some checks have not run since the set was loaded: run all cells."
+        if self._is_outdated():
+            summary += f" {OLD_ID}"
+        record = self._opening() | {"answers": list(self._records.values())}
+        return Score(self.student, earned if self._set else None, still_open, rows, summary, record)
 
 
 @dataclass(frozen=True, repr=False)
@@ -153,6 +188,10 @@ class Score:
     open: list[str]
     rows: list[tuple[str, str, str, str]]
     summary: str
+    record: dict[str, Any]  # so that what is shown here counts, even if a check's cell is deleted
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return {records.MIME: self.record}
 
     def __repr__(self) -> str:
         rows = (f"{a:48} {b:14} {c:28} {d}" for a, b, c, d in self.rows)
@@ -163,6 +202,12 @@ class Score:
         rows = ("<tr>" + "".join(cell(html.escape(x)) for x in row) + "</tr>" for row in self.rows)
         table = f'<table style="margin:0 0 1em;font-size:1em">{"".join(rows)}</table>'
         return f"{table}<p>{feedback.markup(self.summary)}</p>{_whose_box(self.student)}"
+
+
+def _typed_id() -> str | None:
+    """What the notebook's `student` holds now."""
+    names = getattr(feedback.shell(), "user_ns", {})
+    return identity(names["student"]) if "student" in names else None
 
 
 def _whose(student: str) -> str:

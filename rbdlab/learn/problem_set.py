@@ -54,6 +54,10 @@ class ProblemSet:
         newest = {p.name: p for p in sorted(self.problems, key=lambda p: p.version)}
         return {p.name: newest[p.name] for p in self.problems}
 
+    @property
+    def out_of(self) -> float:
+        return sum(problem.points for problem in self.current.values())
+
     def problem(self, name: str, version: int | None = None) -> Problem:
         if name not in self.current:
             raise HomeworkError(f"There is no problem {name!r}. This set has {list(self.current)}.")

@@ -2,10 +2,12 @@
 
 Format 1 is a JSON object under the MIME type below. Every record has `format`, `set`, `term`,
 `student` and `time` (Unix seconds). That of an answer adds `problem`, `version`, `status`,
-`values` (plain data, one entry for each trial) and `calls`. No record holds a score.
-Every later release must go on reading this format.
+`values` (plain data, one entry for each trial) and `calls`. It may have `cell`, the
+fingerprint of the code that made it. Any record may repeat earlier answers that still count, as
+`answers`. No record holds a score. Every later release must go on reading this format.
 """
 
+import hashlib
 import json
 import time
 from dataclasses import dataclass
@@ -18,6 +20,10 @@ MIME = "application/vnd.rbdlab.homework+json"
 FORMAT = 1
 WRITTEN_START, WRITTEN_END = "<!-- derivation: {} -->", "<!-- end of derivation -->"
 WRITTEN_PROMPT = "*Double-click here and write your derivation.*"
+WRITTEN_ADVICE = (
+    "Write below, in as many text cells as you need, with LaTeX between dollar signs. You may also "
+    "paste a photo into a text cell."
+)
 NO_VALUES = {
     "unsolved": "No answer was given.",
     "unreadable": "The answer was not in the form asked for.",
@@ -38,6 +44,12 @@ class Record:
     problem: str = ""  # none in the record that opens a notebook
     version: int = 0
     attempt: Attempt | None = None
+    cell: str = ""
+
+
+def fingerprint(code: str) -> str:
+    """Of a cell's code, whatever its spacing."""
+    return hashlib.sha256(ascii("".join(code.split())).encode()).hexdigest()[:12]
 
 
 def opening(name: str, term: str, student: str) -> dict[str, Any]:
@@ -73,4 +85,5 @@ def read(data: Any) -> Record:
         raise ValueError("a record has no proper 'status'")
     calls = [name for name in field("calls", list) if isinstance(name, str)]
     attempt = Attempt(status, field("values", list), NO_VALUES.get(status, ""), calls=calls)
-    return Record(*who, field("problem", str), field("version", int), attempt)
+    cell = field("cell", str) if "cell" in data else ""
+    return Record(*who, field("problem", str), field("version", int), attempt, cell)

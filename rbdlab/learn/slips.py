@@ -119,8 +119,10 @@ def of_inputs(problem: Problem, values: dict[str, Any]) -> Iterator[Mistake]:
     for name, x in values.items():
         if name.split("_")[0].rstrip("0123456789") in ANGLES and isinstance(x, int | float):
             text = f"Your {what} mixes up degrees and radians in `{name}`. NumPy works in radians."
-            yield Mistake("degrees", text, misread([name], np.radians))
-            yield Mistake("degrees", text, misread([name], np.degrees))
+            likely = np.degrees if abs(x) > 2 * np.pi else np.radians
+            # The other way round gives an arbitrary sine, which one number may hit by chance.
+            for change in [likely] if problem.kind == "value" else [np.radians, np.degrees]:
+                yield Mistake("degrees", text, misread([name], change))
     if problem.kind in ("function", "expression"):  # one number could match by chance
         for name, x in values.items():
             if name[0] != "_" and (isinstance(x, float) or name in arrays and x.ndim == 1):

@@ -123,11 +123,6 @@ def test_a_call_of_the_library_is_flagged(hand_in, grade):
     assert (row["total"], row["flags"]) == ("3", "world_rnea calls rbdlab.tree.rnea.rnea")
 
 
-def test_a_derivation_that_cannot_be_found_is_flagged(hand_in, grade):
-    hand_in("a", handed_in("twists", "s001", derivation="x").replace("<!-- derivation", ""))
-    assert "invariants is gone" in grade()["a"]["flags"]
-
-
 def test_a_derivations_photo_is_shown_from_a_file_of_its_own(hand_in, grade):
     text = "![](attachment:../a.png) ![](attachment:cut)"
     book = json.loads(handed_in("twists", "s001", derivation=text))
@@ -198,10 +193,11 @@ def test_a_function_comes_with_arguments_to_try():
     assert rb.inverse_dynamics(*given.example).shape == (3,)
 
 
-def test_score_shows_no_answer_that_a_later_run_has_replaced():
+def test_score_shows_the_last_answer_that_could_be_read():
     hw = Homework("dynamics", "s001")
     assert hw.check("skier", hw._set.current["skier"].answer) and hw.score().points == 3
-    assert not hw.check("skier", sp.sin) and hw.score().points == 0
+    assert not hw.check("skier", sp.sin) and hw.score().points == 3
+    assert not hw.check("skier", lambda *_: 1.0) and hw.score().points == 0
 
 
 @pytest.mark.parametrize("name", SHIPPED)

@@ -72,12 +72,11 @@ def write(out: Path, grades: Sequence[Grade], problems: ProblemSet, marks: str) 
     is_regrade = out.exists() and seen.get("marks") == marks
     old = _read(out, seen["problems"]) if is_regrade else []
     find, added = _finder(old), list(old[0].own) if old else []
-    out_of = sum(problem.points for problem in problems.current.values())
     table: list[list[Any]] = [[*BEFORE, *names, *AFTER, *added]]
     for row in grades:
         own: dict[str, str] = next((was.own for was in find(row.student, row.file)), {})
         table.append(
-            [row.student, row.name, row.total, out_of, row.status]
+            [row.student, row.name, row.total, problems.out_of, row.status]
             + [item.points for item in row.items.values()]
             + ["; ".join(row.flags), row.file]
             + [_number_or_text(own.get(heading, "")) for heading in added]

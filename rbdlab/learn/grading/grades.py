@@ -132,11 +132,18 @@ def grade(
             derivation = submission.derivations.get(name)
             if derivation is None:
                 row.flags.append(f"the cell that opens {name} is gone: look for it in the file")
+                item.result, item.points = Result(name, "recorded"), None if is_own else 0
             elif is_own and derivation.text:
                 item.derivation, item.points = derivation, None
                 item.result = Result(name, "recorded")
         elif name in latest:
             _judge(item, latest[name], problems, row)
+            if latest[name].cell in submission.edited and not item.result.passed:
+                row.flags.append(f"{name} was edited after its last check")
+                row.notices.append(
+                    f"You changed the cell of {item.problem.heading!r} and did not run it again. "
+                    "What it last recorded was graded."
+                )
     return row
 
 
@@ -161,6 +168,11 @@ def _judge(item: Item, record: Record, problems: ProblemSet, row: Grade) -> None
     row.flags += [f"{name} calls {call}" for call in question.instead_of if call in attempt.calls]
 
 
+def usual_term(grades: Sequence[Grade], default: str = "") -> str:
+    terms = Counter(identity(row.term) for row in grades if row.status == GRADED)
+    return max(terms, key=terms.__getitem__, default=identity(default))
+
+
 def compare(grades: list[Grade]) -> None:
     """Flag what shows only across files: an ID that is used twice, and an unusual term."""
     files = defaultdict(list)
@@ -171,8 +183,7 @@ def compare(grades: list[Grade]) -> None:
         for row in rows if len(rows) > 1 else ():
             others = [other.file for other in rows[:4] if other is not row][:3]
             row.flags.append(f"duplicate ID: also in {', '.join(others)}")
-    terms = Counter(identity(row.term) for row in grades if row.status == GRADED)
-    usual = max(terms, key=terms.__getitem__, default="")
+    usual = usual_term(grades)
     for row in grades:
         if row.status == GRADED and identity(row.term) != usual:
             row.flags.append(f"unlike most, it has the numbers of the term {row.term!r:.80}")

@@ -64,8 +64,7 @@ def write_pages(folder: Path, grades: Sequence[Grade], problems: ProblemSet, mar
         "answer": lambda data: text_of(_answer(data))[:1500],
     }
     environment.filters |= filters
-    out_of = sum(problem.points for problem in problems.current.values())
-    environment.globals |= {"problems": problems, "out_of": out_of, "styles": STYLES}
+    environment.globals |= {"problems": problems, "out_of": problems.out_of, "styles": STYLES}
 
     def write(template: str, path: Path, **values: Any) -> None:
         path.write_text(environment.get_template(template).render(values), encoding="utf-8")
@@ -81,7 +80,7 @@ def write_pages(folder: Path, grades: Sequence[Grade], problems: ProblemSet, mar
             write("feedback.html", folder / "feedback" / f"{name}.html", row=row)
     write("derivations.html", folder / "derivations.html", grades=grades, marks=marks)
     rows = list(zip(grades, names, strict=True))
-    write("class.html", folder / "class.html", rows=rows, **_summary(grades, problems, out_of))
+    write("class.html", folder / "class.html", rows=rows, **_summary(grades, problems))
 
 
 def _answer(data: Any, depth: int = 0) -> str:
@@ -98,7 +97,7 @@ def _answer(data: Any, depth: int = 0) -> str:
     return str(data) if isinstance(data, str | int) else "…"
 
 
-def _summary(grades: Sequence[Grade], problems: ProblemSet, out_of: float) -> dict[str, Any]:
+def _summary(grades: Sequence[Grade], problems: ProblemSet) -> dict[str, Any]:
     graded = [row for row in grades if row.status == GRADED]
     mistakes: Counter[tuple[str, str, str]] = Counter()
     diagnoses, outcomes = {}, {name: Counter[str]() for name in problems.current}
@@ -113,7 +112,7 @@ def _summary(grades: Sequence[Grade], problems: ProblemSet, out_of: float) -> di
                 mistakes[key] += 1
                 diagnoses[key] = result.mistake.diagnosis
     totals = [row.total for row in graded]
-    tenths = Counter(min(max(int(10 * total / (out_of or 1)), 0), 9) for total in totals)
+    tenths = Counter(min(max(int(10 * total / (problems.out_of or 1)), 0), 9) for total in totals)
     return {
         "graded": len(graded),
         "median": statistics.median(totals or [0]),

@@ -19,6 +19,7 @@ from rbdlab.learn.grading.grades import (
     commonest_set,
     compare,
     grade,
+    usual_term,
 )
 from rbdlab.learn.grading.roster import read_roster
 from rbdlab.learn.grading.submissions import Submission, read_upload
@@ -107,8 +108,7 @@ def _report(out: Path) -> Path:
 
 def _marks_name(problems: ProblemSet, grades: list[Grade], term: str | None) -> str:
     """After the set and the term, so that the marks are found whatever the grades are called."""
-    terms = Counter(identity(row.term) for row in grades if row.status == GRADED)
-    usual = max(terms, key=terms.__getitem__, default=identity(term or ""))
+    usual = usual_term(grades, term or "")
     return "-".join(filter(None, [problems.name, re.sub(r"[^\w-]", "", usual)[:40], "marks.csv"]))
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from rbdlab.learn import records
 from rbdlab.learn.grading.uploads import File, members
+from rbdlab.learn.problem_set import identity
 from rbdlab.learn.records import Record
 
 MAX_BYTES = 50_000_000
@@ -22,6 +23,7 @@ MAX_ID = 200
 MAX_PHOTOS = 100
 ID_LINE = re.compile(r"""^student *= *(?:"([^"\\\n]*)"|'([^'\\\n]*)'|(\d+)) *(?:#.*)?$""", re.M)
 WRITTEN_START = re.compile(records.WRITTEN_START.format(r"(\w+)"))
+NEXT_SECTION = re.compile(r"^## (?:Your score$|\d+\. .*\n\n\*[\d.]+ points?\b)", re.M)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Submission:
     student: str = ""
     records: list[Record] = field(default_factory=list)  # oldest first
     derivations: dict[str, Derivation] = field(default_factory=dict)
+    edited: frozenset[str] = frozenset()  # fingerprints of code that was changed after it ran
 
 
 def read_upload(file: File, photos: Path) -> list[Submission]:
@@ -86,28 +89,45 @@ def _read_notebook(name: str, cells: list[Any], photos: Path) -> Submission:
     code = [cell for cell in cells if cell["cell_type"] == "code"]
     if not any(_source(cell).strip() for cell in cells):
         return Submission(name, "empty")
-    found, damaged = [], 0
-    for output in (output for cell in code for output in cell.get("outputs", ())):
-        if records.MIME in output.get("data", ()):
+    found, damaged, edited = [], 0, set()
+    for cell in code:
+        for data, is_own in _recorded(cell):
             try:
-                found.append(records.read(output["data"][records.MIME]))
+                found.append(record := records.read(data))
             except records.NewerFormat:
                 raise
             except ValueError:
                 damaged += 1
+                continue
+            if is_own and record.cell and record.cell != records.fingerprint(_source(cell)):
+                edited.add(record.cell)
     found.sort(key=lambda record: record.time)
-    lines = (match for cell in code for match in ID_LINE.finditer(_source(cell)))
-    line = next(lines, None)
-    typed = "".join(line.groups("")).strip() if line else ""
-    student = " ".join(text_of(typed or (found[-1].student if found else "")).split())[:MAX_ID]
+    student = " ".join(text_of(_student(code, found[-1].student if found else "")).split())[:MAX_ID]
     detail = f"{damaged} damaged records" if damaged else ""
     if found:
-        return Submission(name, "", detail, student, found, dict(_derivations(cells, photos)))
+        derivations = _derivations(cells, photos)
+        return Submission(name, "", detail, student, found, derivations, frozenset(edited))
     if damaged:
         return Submission(name, "corrupt", detail, student)
     if not any("Homework(" in _source(cell) for cell in code):
         return Submission(name, "wrong assignment", "it is no homework notebook", student)
     return Submission(name, "not executed", "it was saved without its outputs", student)
+
+
+def _recorded(cell: dict[str, Any]) -> Iterator[tuple[Any, bool]]:
+    """A cell's records, and whether each is its own, or only repeated there."""
+    for output in cell.get("outputs", ()):
+        if records.MIME in output.get("data", ()):
+            yield (data := output["data"][records.MIME]), True
+            if isinstance(data, dict) and isinstance(data.get("answers"), list):
+                yield from ((answer, False) for answer in data["answers"])
+
+
+def _student(code: list[Any], last_run: str) -> str:
+    """The ID that is typed in. Of several, the one under which the notebook last ran."""
+    lines = (match for cell in code for match in ID_LINE.finditer(_source(cell)))
+    typed = [text for line in lines if (text := "".join(line.groups("")).strip())]
+    return typed[0] if typed and identity(last_run) not in map(identity, typed) else last_run
 
 
 def _source(cell: dict[str, Any]) -> str:
@@ -119,8 +139,8 @@ def text_of(text: str) -> str:
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
 
 
-def _derivations(cells: list[Any], photos: Path) -> Iterator[tuple[str, Derivation]]:
-    """What stands between each pair of marks."""
+def _derivations(cells: list[Any], photos: Path) -> dict[str, Derivation]:
+    """What stands between each opening mark and the next problem, in all copies of it."""
     pieces = []
     images: dict[str, Path] = {}
     for n, cell in enumerate(cells):
@@ -135,6 +155,18 @@ def _derivations(cells: list[Any], photos: Path) -> Iterator[tuple[str, Derivati
                         path.write_bytes(data)
                         images[f"{n}/{name}"] = path
     _, *marked = WRITTEN_START.split("\n\n".join(pieces))
+    texts: dict[str, list[str]] = {}
     for name, rest in zip(marked[::2], marked[1::2], strict=True):
-        text = rest.split(records.WRITTEN_END)[0].replace(records.WRITTEN_PROMPT, "").strip()
-        yield name, Derivation(text_of(text), images)
+        text = NEXT_SECTION.split(rest, maxsplit=1)[0]
+        for ours in (
+            f"{records.WRITTEN_END}\n\n---",
+            records.WRITTEN_END,
+            records.WRITTEN_PROMPT,
+            records.WRITTEN_ADVICE,
+        ):
+            text = text.replace(ours, "")
+        texts.setdefault(name, []).append(text.strip())
+    return {
+        name: Derivation(text_of("\n\n".join(dict.fromkeys(copies)).strip()), images)
+        for name, copies in texts.items()
+    }
