@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 from importlib import import_module
 
@@ -197,7 +198,9 @@ def test_chattering_friction_stops_and_suggests_fixed_steps():
         integrate(lambda t, y: -np.sign(y), np.ones(1), T)
 
 
-def test_a_long_run_shows_progress_and_can_be_interrupted(monkeypatch, capsys):
+def test_a_long_run_shows_progress_and_can_be_interrupted(monkeypatch, capsys, request):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job may ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     monkeypatch.setattr(integration, "PROGRESS_AFTER", 0)
     show, timer = integration._Progress.show, threading.Timer(0.1, _thread.interrupt_main)
 
