@@ -5,7 +5,6 @@ import ctypes
 import numpy as np
 
 from rbdlab.compiled.kernel import Kernel, routine, words
-from rbdlab.compiled.program import Program
 from rbdlab.compiled.text import fields, loop, unless
 
 ARRIVED, PAUSED, FAILED = range(3)
@@ -67,15 +66,15 @@ def text() -> str:
 class Loop:
     """`state[0]` is where to go and `state[1]` where it is; within `slack` counts as there.
 
-    `step` takes the state. It returns a flag that it has failed, then new values for `state[1:]`.
+    `kernel` takes one state. It returns a flag that it has failed, then new values for `state[1:]`.
     """
 
-    def __init__(self, step: Program, state: np.ndarray, goals: np.ndarray, slack: float) -> None:
+    def __init__(self, kernel: Kernel, state: np.ndarray, goals: np.ndarray, slack: float) -> None:
+        self._kernel, step = kernel, kernel.program
         if step.n_inputs != len(state) or not 1 < len(step.outputs) <= len(state):
             raise ValueError("the step does not fit the state")
         self.state, self.goals = np.array(state, dtype=float), np.array(goals, dtype=float)
         self.rows = np.empty((len(goals), len(state)))
-        self._kernel = Kernel(step, 1)
         self._work = np.empty(len(step.outputs)), np.zeros(self._kernel.scratch)
         self._job = words(
             0,

@@ -90,33 +90,32 @@ class InPython:
 
 
 class InMachineCode(Loop):
-    def __init__(self, step: Program, observe: Program, *loop: Any) -> None:
+    def __init__(self, step: Kernel, observe: Kernel, *loop: Any) -> None:
         super().__init__(step, *loop)
         self.observe = observe
 
     def observed(self) -> Array:
         arguments = [self.goals, self.rows[:, Y:]]
-        kernel = Kernel(self.observe, host().width)
-        return batch.run(kernel, arguments, [(len(self.observe.outputs),)])[0]
+        return batch.run(self.observe, arguments, [(len(self.observe.program.outputs),)])[0]
 
 
-_recorded: WeakKeyDictionary[Any, tuple[Program, ...] | None] = WeakKeyDictionary()
+_Kept = tuple[tuple[Program, ...] | None, dict[Step, tuple[Kernel, Kernel]]]
+_kept: WeakKeyDictionary[Any, _Kept] = WeakKeyDictionary()
 
 
 def stepper(
     step: Step, system: System, state: Array, goals: Array, slack: float, key: Any
 ) -> InMachineCode | InPython:
-    """The fastest way that is right. Recordings are kept for as long as `key` lives."""
-    if key is None:
-        programs = _record(system, state)
-    elif key in _recorded:
-        programs = _recorded[key]
-    else:
-        programs = _recorded[key] = _record(system, state)
-    if programs is None or (outline := _outline(step, system.n, len(state))) is None:
-        return InPython(step, system, state, goals, slack)
-    *callees, observe = programs
-    return InMachineCode(outline.calling(callees), observe, state, goals, slack)
+    """The fastest way that is right. Recordings and kernels are kept for as long as `key` lives."""
+    if key is not None and key not in _kept:
+        _kept[key] = _record(system, state), {}
+    programs, kernels = (_record(system, state), {}) if key is None else _kept[key]
+    if step not in kernels:
+        if programs is None or (outline := _outline(step, system.n, len(state))) is None:
+            return InPython(step, system, state, goals, slack)
+        *callees, observe = programs
+        kernels[step] = Kernel(outline.calling(callees), 1), Kernel(observe, host().width)
+    return InMachineCode(*kernels[step], state, goals, slack)
 
 
 def _record(system: System, state: Array) -> tuple[Program, ...] | None:

@@ -116,6 +116,12 @@ class Model:
             for k in range(body.joint.nv)
         )
 
+    @cached_property
+    def damping(self) -> Array:
+        """The viscous damping of each entry of qd, which acts in `simulate` only."""
+        own = {i: np.full(body.joint.nv, body.damping) for i, body in enumerate(self.bodies)}
+        return checks.frozen(self.assemble(own))
+
     @property
     def tree(self) -> "Model":
         """The model with its loops cut open."""

@@ -72,9 +72,7 @@ def simulate(
     t, nq, nv, motions = checks.times(t), model.nq, model.nv, prescribed or {}
     sampled = callable(tau) and checks.nonnegative(control_dt or 0, "control_dt") > 0
     known = prescribed_mask(model, list(motions))
-    damping = model.assemble(
-        {i: np.full(b.joint.nv, b.damping) for i, b in enumerate(model.bodies)}
-    )
+    damping = model.damping
     law = tau if callable(tau) and not sampled else None
 
     def sample(t: float, y: Array) -> Array:
