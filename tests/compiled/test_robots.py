@@ -18,8 +18,10 @@ def assert_same(function, model, *batch, tolerance=1e-11):
 
 @pytest.mark.parametrize(
     "path",
-    [pytest.param(p, marks=() if p.stem in QUICK else pytest.mark.slow) for p in peers.URDFS],
-    ids=peers.label,
+    [
+        pytest.param(p, id=peers.label(p), marks=() if p.stem in QUICK else pytest.mark.slow)
+        for p in peers.URDFS
+    ],
 )
 def test_equal_to_the_plain_functions(path):
     model, rng = peers.quietly(path, path in peers.LEGGED), np.random.default_rng(0)
