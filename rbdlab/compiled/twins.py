@@ -22,19 +22,23 @@ _LOOK_AHEAD = 12  # operations by which a candidate is judged
 Twins = tuple[int, int]
 
 
-def _likenesses(nodes: list[Node]) -> list[list[int]]:
-    """For each node, hashes of how it is computed, to each depth. Numbers and signs are ignored."""
+def _likenesses(nodes: list[Node]) -> list[int]:
+    """For each node, 64-bit hashes of how it is computed, to each depth. The deepest is lowest.
+
+    Numbers and signs are ignored.
+    """
     kinds: dict[str, int] = {}
     own = np.array([kinds.setdefault(node[0], len(kinds) + 1) for node in nodes], dtype=np.uint64)
     sources = [(*node[1:], 0, 0)[:3] if node[0] in PAIRABLE else (0, 0, 0) for node in nodes]
     a, b, c = np.abs(sources).T
-    hashes, found = own, []
+    hashes, found = own, [own]
     for depth in range(1, _DEPTHS[-1] + 1):
         hashes = (own + 3 * (hashes[a] + hashes[b]) + 5 * hashes[c]) * np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> 29
         if depth in _DEPTHS:
             found.append(hashes)
-    return np.transpose(found).tolist()
+    rows = np.ascontiguousarray(np.transpose(found), ">u8").view(f"V{8 * len(found)}")
+    return list(map(int.from_bytes, rows.ravel().tolist()))
 
 
 class _Matcher:
@@ -49,8 +53,7 @@ class _Matcher:
     def agreement(self, x: int, y: int) -> int:
         if x == y or self.twins.get(x) == (x, y):
             return len(_DEPTHS) + 1
-        alike = sum(map(int.__eq__, self.likeness[x], self.likeness[y]))
-        return alike + (self.nodes[x][0] == self.nodes[y][0]) - 1
+        return len(_DEPTHS) - ((self.likeness[x] ^ self.likeness[y]).bit_length() + 63) // 64
 
     def crossed(self, x: int, y: int) -> bool:
         """Whether the first two operands of x and y match better crosswise."""
@@ -103,10 +106,11 @@ class _Matcher:
         for index in reversed(range(_SHALLOWEST, len(_DEPTHS))):
             single, alike = [k for k in single if k not in self.twins], defaultdict(list)
             deep = [k for k in single if self.level[k] >= _DEPTHS[index]]
+            deeper = 64 * (len(_DEPTHS) - 1 - index)
             for k in deep:
-                alike[self.likeness[k][index]].append(k)
+                alike[self.likeness[k] >> deeper].append(k)
             for x in reversed(deep):
-                others = alike[self.likeness[x][index]]
+                others = alike[self.likeness[x] >> deeper]
                 others.pop()
                 if others and x not in self.twins:
                     near = [y for y in others[-_MOST_CANDIDATES:] if self.may_join(x, y)]
