@@ -248,3 +248,11 @@ def test_a_controllers_nan_is_named(dt, after):
 
     with pytest.raises(ValueError, match="tau must be finite"):
         rb.simulate(rb.models.pendulum(), [1], [0], [0, 0.1], controller, dt)
+
+
+def test_kept_kernels_serve_any_later_run_of_the_model():
+    kept = rb.models.double_pendulum()
+    for k, dt in enumerate([1e-3, None, 2e-3, None]):
+        run = [k, 1], [0, k], np.linspace(0, 0.2, 3 + k), [k, -1], dt
+        fresh = rb.simulate(rb.models.double_pendulum(), *run)
+        np.testing.assert_array_equal(rb.simulate(kept, *run).q, fresh.q)
