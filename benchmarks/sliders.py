@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import browser
 
@@ -56,21 +57,29 @@ def _(scene, x):
     scene.text(str(psutil.Process().memory_info().rss))
 """
 # The scene stops being busy in the animation frame in which the whole answer has been drawn.
-DRAG = """async (root, moves) => {
-    const input = root.querySelector(".rbd-slider input"), times = [];
+DRAG = """async (input, moves) => {
+    const root = input.closest(".rbd-scene"), first = input.valueAsNumber, times = [];
     for (let i = 0; i < moves; i++) {
         await new Promise(resolve => setTimeout(resolve, 17 * Math.random()));
         const start = performance.now();
-        input.value = (input.valueAsNumber + 37) % input.max;
+        const stops = Number(input.max) + 1;  // stride across them, and end at the first again
+        const next = i < moves - 1 ? input.valueAsNumber + Math.ceil(0.382 * stops) : first;
+        if (next === input.valueAsNumber) break;
+        input.value = next % stops;
         input.dispatchEvent(new Event("input"));
         await new Promise(resolve => new MutationObserver((_, observer) => {
             if (root.ariaBusy === "false") resolve(observer.disconnect());
         }).observe(root, {attributeFilter: ["aria-busy"]}));
-        root.querySelector("canvas").getContext("2d").getImageData(0, 0, 1, 1); // await the pixels
+        root.querySelector("canvas")?.getContext("2d").getImageData(0, 0, 1, 1); // await pixels
         times.push(performance.now() - start);
     }
     return times;
 }"""
+
+
+def drag(slider: Any, moves: int) -> list[float]:
+    """The milliseconds from each move of a slider on the page to its redrawn scene."""
+    return slider.evaluate(DRAG, moves)
 
 
 def main(moves: int = 60, long_drag: int = 1000) -> None:
@@ -86,10 +95,11 @@ def main(moves: int = 60, long_drag: int = 1000) -> None:
             book.run_all()
             if book.errors():
                 raise RuntimeError(book.errors())
-            print("| Slider to redrawn scene | Median (ms) | 90th percentile | Target |")
+            print("### Slider to redrawn scene\n")
+            print("| Scene | Median (ms) | 90th percentile | Target |")
             print("| --- | --- | --- | --- |")
             for (name, (target, _)), scene in zip(SCENES.items(), book.scenes(), strict=False):
-                times = scene.root.evaluate(DRAG, moves)
+                times = drag(scene.root.query_selector("input"), moves)
                 median, slow = statistics.median(times), statistics.quantiles(times, n=10)[-1]
                 print(f"| {name} | {median:.0f} | {slow:.0f} | {target} |", flush=True)
 
@@ -99,7 +109,7 @@ def main(moves: int = 60, long_drag: int = 1000) -> None:
             for done in range(3):
                 for name, scene in zip([*SCENES, "memory"], book.scenes(), strict=True):
                     if name == "With a plot" and done:
-                        scene.root.evaluate(DRAG, long_drag)
+                        drag(scene.root.query_selector("input"), long_drag)
                 scene.root.query_selector("input").click()
                 scene.settle()
                 tools.send("HeapProfiler.collectGarbage")

@@ -1,4 +1,4 @@
-"""Runs a lecture in a real kernel, for tests and benchmarks. The kernel imports this file too."""
+"""Runs a lecture in a real kernel, for tests. The kernel imports this file too."""
 
 import ast
 import itertools
@@ -6,7 +6,6 @@ import json
 import re
 import shutil
 import tempfile
-import time
 from pathlib import Path
 
 LECTURES = sorted((Path(__file__).parents[1] / "lectures").glob("[0-9]*.ipynb"))
@@ -38,18 +37,18 @@ def solution(markdown):
     return blocks[0]
 
 
-def run(path, solve, finally_call):
-    """Run the lecture with its exercises unsolved, then call a function of this file in its kernel.
+def run(path):
+    """Run the lecture with its exercises unsolved, then drive its scenes.
 
-    With `solve`, each folded solution is tried where it stands, on a copy of the variables.
-    Returns the lecture's cells with their outputs, the solutions' verdicts and the call's result.
+    Each folded solution is tried where it stands, on a copy of the variables. Returns the
+    solutions' verdicts and a report on each scene.
     """
     import nbformat
     from nbclient import NotebookClient
 
     book = nbformat.read(path, as_version=4)
     own, cells, probes = book.cells, [], []
-    to_solve = exercises(own) if solve else {}
+    to_solve = exercises(own)
 
     def probe(call):
         code = f"print('\\n' + __import__('json').dumps({_HERE}{call}))"
@@ -60,7 +59,7 @@ def run(path, solve, finally_call):
         cells.append(cell)
         if i in to_solve:
             probe(f"['try_solution']({solution(to_solve[i])!r}, dict(globals()))")
-    probe(f"[{finally_call.__name__!r}]()")
+    probe("['drive_scenes']()")
     book.cells = cells
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(path.parent, folder, dirs_exist_ok=True)
@@ -70,8 +69,8 @@ def run(path, solve, finally_call):
     def printed(cell):
         return "".join(out.text for out in cell.outputs if out.get("name") == "stdout")
 
-    *verdicts, result = (json.loads(printed(cell).splitlines()[-1]) for cell in probes)
-    return own, verdicts, result
+    *verdicts, scenes = (json.loads(printed(cell).splitlines()[-1]) for cell in probes)
+    return verdicts, scenes
 
 
 # What follows runs in the lecture's kernel.
@@ -106,30 +105,3 @@ def drive_scenes():
         counts = {"sliders": len(sliders), "controls": len(scene.controls)}
         report.append({"caption": scene.caption, "3d": spatial, "errors": errors, **counts})
     return report
-
-
-def time_scenes():
-    """The kernel's memory, and the median time in which it answers each control."""
-    import numpy as np
-    import psutil
-
-    from rbdlab import view
-    from rbdlab.view.controls import Slider
-
-    memory, rows = psutil.Process().memory_info().rss, []
-    for number, scene in enumerate(view.scenes(), 1):
-        start = dict(scene.settings)
-        for name, control in scene.controls.items():
-            stops = control.extremes
-            if isinstance(control, Slider):
-                stops = (np.geomspace if control.log else np.linspace)(*stops, 7).tolist()
-            seconds = []
-            for stop in stops:
-                began = time.perf_counter()
-                scene.set(**start | {name: stop})
-                seconds.append(time.perf_counter() - began)
-            heavy = any(
-                key.startswith(("plot", "figure", "clock")) for key in scene.content["items"]
-            )
-            rows.append([number, name, heavy, float(np.median(seconds)), max(seconds)])
-    return {"memory": memory, "controls": rows}

@@ -39,7 +39,7 @@ def test_has_exercises_with_hints_and_solutions(path):
 
 @each_lecture
 def test_runs_with_its_controls_and_solutions(path):
-    _, verdicts, scenes = lecture_run.run(path, True, lecture_run.drive_scenes)
+    verdicts, scenes = lecture_run.run(path)
     assert [verdict for verdict in verdicts if not verdict["passed"]] == []
     assert {scene["caption"]: scene["errors"] for scene in scenes if scene["errors"]} == {}
     assert all(scene["caption"].strip() for scene in scenes)
