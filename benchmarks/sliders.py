@@ -82,7 +82,7 @@ def drag(slider: Any, moves: int) -> list[float]:
     return slider.evaluate(DRAG, moves)
 
 
-def main(moves: int = 60, long_drag: int = 1000) -> None:
+def main(moves: int = 60, long_drag: int = 300) -> None:
     if browser.CHROMIUM is None:
         print("Sliders are not measured: there is no Chromium on PATH.")
         return

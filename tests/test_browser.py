@@ -55,6 +55,7 @@ def test_a_lecture_answers_its_slider_and_asks_no_other_host(lab, run):
     _, (url, _), page = lab
     run(name=lecture_run.LECTURES[0].name).answering_scene()
     assert browser.hosts(page) == {urlsplit(url).netloc}
+    assert not [request for request in page.requests if "favicon-busy" in request]
 
 
 def test_a_scene_survives_a_reload_and_a_rerun(run):

@@ -11,7 +11,8 @@ from jupyter_server.serverapp import ServerApp, aliases, flags
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config, KVArgParseConfigLoader
 
-# Defaults that are read from files: no question about news, and a prompt connection to kernels.
+# Defaults that are read from files: no question about news, a prompt connection to kernels, and no
+# busy icon in the tab, which the browser would fetch anew at every move of a slider.
 PAGE_CONFIG = Path(__file__).with_name("config")
 
 
