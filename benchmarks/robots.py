@@ -10,7 +10,7 @@ import peers
 import rbdlab as rb
 from rbdlab import inertia, se3, so3
 
-#: File, and whether the root is free. The last four played no part in tuning.
+#: File, and whether the root is free. The last three played no part in tuning.
 ROBOTS = {
     "UR5": ("ur5_robot", False),
     "Solo 12": ("solo12", True),
