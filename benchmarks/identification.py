@@ -1,4 +1,4 @@
-"""Identification: its speed beside Pinocchio's regressor and NumPy's reader, and its accuracy."""
+"""Identification: its speed beside NumPy's reader, and its accuracy."""
 
 import tempfile
 import timeit
@@ -16,31 +16,6 @@ RUNS = 40
 
 def best(function: Callable[[], object], repeats: int = 3) -> float:
     return min(timeit.repeat(function, number=1, repeat=repeats))
-
-
-def regressors() -> None:
-    try:
-        import pinocchio as pin
-        from example_robot_data import getModelPath
-    except ImportError:
-        print("The comparison of regressors needs the group `peers`.")
-        return
-    print("| Regressor (µs a state) | Plain | Compiled | In a batch | Pinocchio | Base (ms) |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
-    for file in "ur_description/urdf/ur5_robot.urdf", "talos_data/robots/talos_reduced.urdf":
-        path = Path(getModelPath(file), file)
-        model, theirs = rb.load_urdf(path), pin.buildModelFromUrdf(str(path))
-        states = np.random.default_rng(0).normal(size=(3, 512, model.nv))
-        one, fast = tuple(states[:, 0].copy()), rb.compile(rb.regressor, model, threads=1)
-        peer = partial(pin.computeJointTorqueRegressor, theirs, theirs.createData(), *one)
-        cells = [
-            1e6 * best(partial(rb.regressor, model, *one), 20),
-            1e4 * min(timeit.repeat(partial(fast, *one), number=100)),
-            1e6 * best(partial(fast, *states), 10) / 512,
-            1e4 * min(timeit.repeat(peer, number=100)),
-            1e3 * best(partial(rb.base_parameters, model)),
-        ]
-        print(f"| {path.stem} |", " | ".join(f"{x:,.2f}" for x in cells), "|", flush=True)
 
 
 def recordings() -> None:
@@ -84,8 +59,6 @@ def accuracy(
 
 
 def main() -> None:
-    regressors()
-    print()
     recordings()
     print(f"\n| {RUNS} simulated runs | Motion (Hz) | Samples (Hz) | Noise in q (rad) |", end="")
     print(" Noise in τ | Error on a new motion | Within 2 standard errors |")
