@@ -74,5 +74,5 @@ def test_messages(case):
     else:
         with pytest.warns(rb.ModelWarning) as caught:
             rb.load_urdf(path)
-        (message,) = (str(warning.message) for warning in caught)
+        (message,) = (str(w.message) for w in caught if w.category is rb.ModelWarning)
     assert [word for word in case["expected"]["mentions"] if word not in message] == []

@@ -149,7 +149,7 @@ def test_many_flaws_of_one_kind_give_one_short_warning_at_the_callers_line():
     flawed = INERTIAL.replace('izz="4"', 'izz="9"') + visual('<mesh filename="gone.stl"/>')
     with warnings.catch_warnings(record=True, action="always") as caught:
         model = rb.load_urdf(chain(200, in_link=flawed))
-    inertias, meshes = (str(warning.message) for warning in caught)
+    inertias, meshes = (str(w.message) for w in caught if w.category is rb.ModelWarning)
     assert "'l0' is physically impossible" in inertias and "'l20' and 179 more" in inertias
     assert "gone.stl" in meshes and len(inertias) < 400
     assert caught[0].filename == __file__
