@@ -1,22 +1,16 @@
 """Loading URDF files and their meshes, beside Pinocchio."""
 
 import tempfile
-import timeit
 import warnings
-from collections.abc import Callable
 from functools import partial
 from importlib.metadata import PackageNotFoundError, files
 from pathlib import Path
 
 import rbdlab as rb
+from benchmarks.timing import fastest
 from rbdlab.files import meshes
 
 ROBOTS = ("ur5_robot", "panda", "solo12", "talos_reduced", "tiago_dual", "go1")
-
-
-def best(job: Callable[[], object], repeats: int = 3) -> float:
-    """Milliseconds."""
-    return 1000 * min(timeit.repeat(job, number=1, repeat=repeats))
 
 
 def chain(n: int) -> str:
@@ -55,7 +49,7 @@ def real_robots() -> None:
         parts = read()
         sent = sum(16 * (len(part.vertices) + len(part.faces)) for part in parts)  # as base64
         ours, peer, peer_meshes = (
-            best(partial(job, *args))
+            1000 * fastest(partial(job, *args))
             for job, *args in (
                 (rb.load_urdf, path),
                 (pin.buildModelFromUrdf, str(path)),
@@ -65,7 +59,7 @@ def real_robots() -> None:
         print(
             f"| {name} | {len(model.links)} | {ours:.1f} | {peer:.1f}"
             f" | {sum(len(part.faces) for part in parts):,} | {sent / 1e6:.1f}"
-            f" | {best(read):.0f} | {peer_meshes:.0f} |",
+            f" | {1000 * fastest(read):.0f} | {peer_meshes:.0f} |",
             flush=True,
         )
 
@@ -76,7 +70,7 @@ def main() -> None:
         path = Path(folder, "chain.urdf")
         for n in (10, 100, 1000, 10_000):
             path.write_text(chain(n))
-            time = best(lambda: rb.load_urdf(path), 3 if n < 10_000 else 1)
+            time = 1000 * fastest(lambda: rb.load_urdf(path), 3 if n < 10_000 else 1)
             print(f"| {n:,} | {time:.1f} | {1000 * time / n:.0f} |", flush=True)
     print()
     try:

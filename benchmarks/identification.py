@@ -1,21 +1,16 @@
 """Identification: its speed beside NumPy's reader, and its accuracy."""
 
 import tempfile
-import timeit
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import rbdlab as rb
+from benchmarks.timing import fastest
 from rbdlab import models
 
 RUNS = 40
-
-
-def best(function: Callable[[], object], repeats: int = 3) -> float:
-    return min(timeit.repeat(function, number=1, repeat=repeats))
 
 
 def recordings() -> None:
@@ -29,9 +24,9 @@ def recordings() -> None:
             np.savetxt(path, np.column_stack((t, q, tau)), "%.9g", ",", header=",".join(header))
             cells = [
                 path.stat().st_size / 1e6,
-                best(partial(rb.load_recording, path, model), 2),
-                best(partial(np.loadtxt, path, delimiter=","), 2),
-                *(best(partial(rb.identify, model, t, q, tau), 1) for _ in range(2)),
+                fastest(partial(rb.load_recording, path, model), 2),
+                fastest(partial(np.loadtxt, path, delimiter=","), 2),
+                *(fastest(partial(rb.identify, model, t, q, tau), 1) for _ in range(2)),
             ]
         print(f"| {model.name}, {seconds} s |", " | ".join(f"{x:.3g}" for x in cells), "|")
 

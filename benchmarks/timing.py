@@ -39,6 +39,11 @@ def best(function: Callable[..., Any], *args: Any, budget: float = 0.1) -> float
     return side_by_side((function, *args), budget=budget)[0]
 
 
+def fastest(job: Callable[[], object], repeats: int = 3) -> float:
+    """Seconds on the wall for a long job: the least of a few runs."""
+    return min(timeit.repeat(job, number=1, repeat=repeats))
+
+
 def once(function: Callable[..., Any], *args: Any, **options: Any) -> tuple[float, Any]:
     """Processor seconds for a call that is only slow the first time, and its result."""
     start = time.process_time()
